@@ -1,0 +1,20 @@
+#' @section Errors:
+#' Every error has the class `flowblocks_error`, and one of `flowblocks_error_argument` (a setting
+#' is wrong), `flowblocks_error_input` (the graph or file is wrong) or `flowblocks_error_memory`.
+#'
+#' @section Threads and progress:
+#' The number of threads never changes a result. By default it is the smallest of the cores that
+#' the process may use, `getOption("mc.cores")` and the limits in `OMP_NUM_THREADS`,
+#' `OMP_THREAD_LIMIT`, `SLURM_CPUS_PER_TASK`, `NSLOTS` and `NCPUS`. Inside
+#' [parallel::mclapply()] it is one. `options(flowblocks.threads = )` sets another default.
+#'
+#' A run that lasts longer than `getOption("cli.progress_show_after")`, two seconds by default,
+#' shows a progress bar. Ctrl-C stops any run.
+#' @keywords internal
+"_PACKAGE"
+
+session <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
+  session$pid <- Sys.getpid()
+}

@@ -1,0 +1,165 @@
+# Each form of input as a network. See `as_network()`.
+
+igraph_network <- function(x, weights, two_mode, call) {
+  size <- tryCatch(c(igraph::vcount(x), igraph::ecount(x)), error = function(error) {
+    abort_input("{.arg x} is not a valid igraph object.", parent = error, call = call)
+  })
+  check_size(size[1], size[2], call)
+  ends <- igraph::as_edgelist(x, names = FALSE)
+  network <- new_network(
+    ends[, 1], ends[, 2],
+    weight = pick_weights(weights, igraph::edge_attr(x), "weight", size[2], call),
+    n = size[1], names = as_labels(igraph::vertex_attr(x, "name")),
+    repeats = "sum", direction = if (igraph::is_directed(x)) "directed" else "undirected"
+  )
+  if (isFALSE(two_mode)) {
+    return(network)
+  }
+  type <- igraph::vertex_attr(x, "type")
+  if (is.logical(type) && !anyNA(type) && all(type[network$from] != type[network$to])) {
+    split_by_type(network, type)
+  } else if (isTRUE(two_mode)) {
+    senders_by_receivers(network)
+  } else {
+    network
+  }
+}
+
+# Rows are the vertices whose type is FALSE.
+split_by_type <- function(network, type) {
+  position <- ifelse(type, cumsum(type), cumsum(!type))
+  reversed <- type[network$from]
+  new_network(
+    position[ifelse(reversed, network$to, network$from)],
+    position[ifelse(reversed, network$from, network$to)],
+    network$weight, sum(!type), network$names[!type], "sum", "directed",
+    two_mode = TRUE, n_to = sum(type), names_to = network$names[type], vertices = order(type)
+  )
+}
+
+# The adjacency matrix, read as two-mode data.
+senders_by_receivers <- function(network) {
+  back <- which(network$direction == "undirected" & network$from != network$to)
+  new_network(
+    c(network$from, network$to[back]), c(network$to, network$from[back]),
+    c(network$weight, network$weight[back]), network$n, network$names, "sum", "directed",
+    two_mode = TRUE
+  )
+}
+
+edge_list_network <- function(x, weights, directed, two_mode, call) {
+  if (ncol(x) < 2) {
+    abort_input("{.arg x} needs two columns for the ends of its edges, but has {ncol(x)}.",
+                call = call)
+  }
+  check_size(0, nrow(x), call)
+  columns <- as.list(x)
+  ends <- lapply(1:2, function(column) check_ends(columns[[column]], column, call))
+  extra <- columns[-(1:2)]
+  own <- match("weight", tolower(enc2utf8(as.character(names(extra)))))
+  if (is.na(own) && length(extra) > 0 && is.numeric(extra[[1]])) own <- 1L
+  weight <- pick_weights(weights, extra, own, nrow(x), call)
+
+  rows <- number_nodes(ends[[1]], ends[[if (two_mode) 1 else 2]], call)
+  targets <- if (two_mode) number_nodes(ends[[2]], ends[[2]], call) else rows
+  check_size(length(rows$names), nrow(x), call)
+  new_network(
+    rows$from, targets$to, weight, length(rows$names), rows$names, "max",
+    direction = if (directed || two_mode) "directed" else "undirected",
+    two_mode = two_mode, n_to = length(targets$names), names_to = targets$names
+  )
+}
+
+# One column of node ids, as bare numbers or text.
+check_ends <- function(ids, column, call) {
+  if (!is.atomic(ids) || NCOL(ids) != 1) {
+    abort_input(
+      "Column {column} of {.arg x} must hold node names or numbers, not {describe(ids)}.",
+      call = call
+    )
+  }
+  if (!anyNA(ids) && (is.object(ids) || !is.numeric(ids))) ids <- as_labels(ids)
+  if (anyNA(ids)) {
+    abort_input("Row {which.max(is.na(ids))} of {.arg x} has a missing node in column {column}.",
+                call = call)
+  }
+  ids
+}
+
+number_nodes <- function(from, to, call) {
+  if (typeof(from) != typeof(to)) {
+    common <- if (is.numeric(from) && is.numeric(to)) as.double else as_labels
+    from <- common(from)
+    to <- common(to)
+  }
+  key <- if (is.character(from)) enc2utf8 else identity
+  numbered <- core_value(core_number_nodes(key(from), key(to)), call = call)
+  ids <- from[numbered$first_edge]
+  ids[numbered$first_is_to] <- to[numbered$first_edge[numbered$first_is_to]]
+  list(from = numbered$from, to = numbered$to, names = as_labels(ids))
+}
+
+# A matrix read by readRDS() can arrive before its package is loaded.
+is_s4_matrix <- function(x) {
+  isS4(x) && requireNamespace("Matrix", quietly = TRUE) && methods::is(x, "Matrix")
+}
+
+matrix_network <- function(x, weights, two_mode, call) {
+  if (!is.null(weights) && !is_ignored(weights)) {
+    abort_value(weights, "NULL or NA for a matrix, whose cells are the weights", "weights", call)
+  }
+  cells <- if (isS4(x)) sparse_cells(x, call) else dense_cells(x, call)
+  two_mode <- two_mode %||% (nrow(x) != ncol(x))
+  names <- list(rownames(x), colnames(x))
+  if (!two_mode) {
+    check_adjacency(x, call)
+    names[1:2] <- list(names[[1]] %||% names[[2]])
+  }
+  new_network(
+    cells$row, cells$column, cells$value, nrow(x), unname(names[[1]]), "sum", "directed",
+    two_mode = two_mode, n_to = ncol(x), names_to = unname(names[[2]])
+  )
+}
+
+edge_list_hint <- "A matrix is never read as a list of edges: for that, use {.fn as.data.frame}."
+
+dense_cells <- function(x, call) {
+  if (!is.numeric(x) && !is.logical(x)) {
+    abort_input(c("{.arg x} must hold numbers, not {typeof(x)} values.", i = edge_list_hint),
+                call = call)
+  }
+  index <- which(if (anyNA(x)) is.na(x) | x != 0 else x != 0, useNames = FALSE)
+  check_size(max(dim(x)), length(index), call)
+  place <- arrayInd(index, dim(x))
+  list(row = place[, 1], column = place[, 2], value = as.double(x[index]))
+}
+
+sparse_cells <- function(x, call) {
+  tryCatch(methods::validObject(x), error = function(error) {
+    abort_input("{.arg x} is not a valid Matrix object.", parent = error, call = call)
+  })
+  check_size(max(dim(x)), 0, call)
+  for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
+  x <- Matrix::drop0(x)
+  check_size(max(dim(x)), length(x@i), call)
+  list(row = x@i + 1L, column = rep.int(seq_len(ncol(x)), diff(x@p)), value = x@x)
+}
+
+check_adjacency <- function(x, call) {
+  if (nrow(x) != ncol(x)) {
+    abort_input(c(
+      "{.arg x} must be a square matrix, but it has {nrow(x)} row{?s} and {ncol(x)} column{?s}.",
+      i = if (ncol(x) %in% 2:3) edge_list_hint
+    ), call = call)
+  }
+  rows <- rownames(x)
+  columns <- colnames(x)
+  at <- which(rows != columns | is.na(rows) != is.na(columns))[1]
+  if (!is.na(at)) {
+    abort_input(c(
+      "The row and column names of {.arg x} must agree.",
+      x = "Row {at} is {rows[at]}, but column {at} is {columns[at]}.",
+      i = if (setequal(rows, columns)) "Put them in one order with {.code x[, rownames(x)]}."
+    ), call = call)
+  }
+}

@@ -1,0 +1,121 @@
+#' Graphs that flowblocks accepts
+#'
+#' Every function takes its graph `x` in any of the forms below, and reads it by the same rules.
+#' A sparse graph is never made dense.
+#'
+#' @section Forms:
+#' * **An igraph or tidygraph object.** Nodes keep their order and their `name` attribute. Parallel
+#'   edges add up, as in the sparse adjacency matrix.
+#' * **A base matrix or any Matrix class.** It is always an adjacency matrix, in igraph's
+#'   orientation: `x[i, j]` is the arc from `i` to `j`. Row and column names, if both are there,
+#'   must agree.
+#' * **A data frame of edges.** Columns 1 and 2 are the ends, as text, factors or numbers. The
+#'   weight is the column `weight`, in any letter case, or else a numeric third column. Nodes are
+#'   ordered by first appearance, row by row, and numbers name them in full (`100000`). Edges are
+#'   undirected unless `directed = TRUE`. A repeated pair keeps its largest weight, as BLAST tables
+#'   need; only the count models of the IRM add repeats up.
+#'
+#' @section Weights:
+#' `weights = NULL` takes the graph's own weights, and `NA` ignores them. For igraph objects and
+#' data frames, a name picks another attribute or column, and a vector gives one weight per edge.
+#' Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay.
+#'
+#' @section Limits:
+#' A graph can have up to 100 million nodes and one billion edges, as far as memory allows.
+#'
+#' @examples
+#' edges <- data.frame(from = c("a", "b", "c"), to = c("b", "c", "a"), weight = c(2, 1, 1))
+#' mcl(edges)
+#' @name flowblocks-input
+NULL
+
+max_nodes <- 1e8
+max_edges <- 1e9
+
+# The one conversion. A network is a plain list:
+#
+# n, names        the nodes (the rows of two-mode data); `names` may be NULL
+# n_to, names_to  the nodes that edges point to: the same again, or the columns of two-mode data
+# from, to        positions of each edge's ends, as listed, so pairs may repeat
+# weight          one per edge, or NULL for all 1
+# repeats         "max" or "sum": how a repeated pair combines
+# direction       "directed"; "undirected", where an edge stands for both arcs; or "mirrored",
+#                 where a pair of arcs takes its larger weight
+# two_mode        whether rows and columns are different nodes
+# vertices        for a bipartite igraph, the vertex id of each row and then each column
+# missing         with `allow_missing`, `from` and `to` of the edges whose weight was NA
+#
+# `directed = NULL` and `two_mode = NULL` follow the input; a matrix then counts as directed.
+as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
+                       allow_missing = FALSE, call = parent.frame()) {
+  if (missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
+  network <- if (inherits(x, "igraph")) {
+    igraph_network(x, weights, two_mode, call)
+  } else if (is.data.frame(x)) {
+    edge_list_network(x, weights, isTRUE(directed), isTRUE(two_mode), call)
+  } else if (is.matrix(x) || is_s4_matrix(x)) {
+    matrix_network(x, weights, two_mode, call)
+  } else {
+    abort_input(
+      "{.arg x} must be an igraph object, a matrix or a data frame of edges, not {describe(x)}.",
+      call = call
+    )
+  }
+  network <- check_weights(network, allow_missing, by_cell = !is.list(x), call)
+  if (is_ignored(weights)) network["weight"] <- list(NULL)
+  if (isFALSE(directed) && network$direction == "directed" && !network$two_mode) {
+    network$direction <- "mirrored"
+  }
+  network
+}
+
+new_network <- function(from, to, weight, n, names, repeats, direction,
+                        two_mode = FALSE, n_to = n, names_to = names, vertices = NULL) {
+  list(
+    n = as.integer(n), names = names, n_to = as.integer(n_to), names_to = names_to,
+    from = as.integer(from), to = as.integer(to), weight = weight,
+    repeats = repeats, direction = direction, two_mode = two_mode,
+    vertices = vertices, missing = NULL
+  )
+}
+
+# Every arc once, with repeats combined, sorted by `from` and then `to`.
+network_arcs <- function(network, call = parent.frame()) {
+  run_core(function(host) core_arcs(network, host), call = call)
+}
+
+network_modularity <- function(network, membership, call = parent.frame()) {
+  run_core(function(host) core_modularity(network, membership, host), call = call)
+}
+
+check_size <- function(nodes, edges, call) {
+  if (nodes > max_nodes || edges > max_edges) {
+    abort_input(c(
+      "{.arg x} is too large: it has {count_of(nodes, 'node')} and {count_of(edges, 'edge')}.",
+      i = "The limits are {big_number(max_nodes)} nodes and {big_number(max_edges)} edges."
+    ), call = call)
+  }
+}
+
+# Node ids as text. Whole numbers are written in full, and distinct numbers stay distinct.
+as_labels <- function(ids) {
+  if (is.null(ids)) {
+    return(NULL)
+  }
+  if (inherits(ids, c("AsIs", "haven_labelled"))) ids <- unclass(ids)
+  if (!is.double(ids) || is.object(ids)) {
+    return(as.character(ids))
+  }
+  labels <- sprintf("%.0f", ids + 0)
+  inexact <- which(ids != trunc(ids))
+  for (format in c("%.15g", "%.17g")) {
+    labels[inexact] <- sprintf(format, ids[inexact])
+    inexact <- inexact[as.double(labels[inexact]) != ids[inexact]]
+  }
+  labels
+}
+
+# Names where there are any, or else positions.
+node_labels <- function(names, positions) {
+  if (is.null(names)) as.character(positions) else names[positions]
+}

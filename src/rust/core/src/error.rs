@@ -1,0 +1,21 @@
+//! The ways in which a computation can end without a result.
+
+use std::collections::TryReserveError;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Error {
+    /// The host asked the run to stop.
+    Interrupted,
+    /// An allocation was refused, or would not fit in the machine's free memory.
+    OutOfMemory,
+    /// The input breaks a rule, which the text states for the user.
+    Invalid(String),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}

@@ -1,0 +1,15 @@
+//! The algorithms behind the R package flowblocks. This crate knows nothing of R.
+//!
+//! Nodes count from 0. Bad input gives an [`Error`]; a panic is a bug of ours.
+
+#[macro_use]
+mod simd;
+
+pub mod control;
+mod error;
+pub mod graph;
+pub mod memory;
+pub mod modularity;
+pub mod numbering;
+
+pub use error::{Error, Result};

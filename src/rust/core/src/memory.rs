@@ -1,0 +1,94 @@
+//! Allocations that fail with an error. Use them for anything that grows with the input.
+//!
+//! Rust aborts the process when an ordinary allocation fails, and Linux kills a process that
+//! touches more memory than the machine has. Both would take the user's R session with them.
+
+use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{Error, Result};
+
+/// Bytes that must stay free for the small, ordinary allocations between two checks.
+const HEADROOM: usize = 64 << 20;
+/// Bytes granted between two checks of the headroom.
+const CHECK_INTERVAL: usize = 8 << 20;
+
+static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
+
+pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut vector = Vec::new();
+    reserve(&mut vector, capacity)?;
+    Ok(vector)
+}
+
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut vector = with_capacity(len)?;
+    vector.resize(len, value);
+    Ok(vector)
+}
+
+pub fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut vector = with_capacity(items.len())?;
+    vector.extend(items);
+    Ok(vector)
+}
+
+/// Makes room for `extra` more items, at least doubling the capacity if it must grow.
+#[inline]
+pub fn reserve<T>(vector: &mut Vec<T>, extra: usize) -> Result<()> {
+    if vector.capacity() - vector.len() >= extra {
+        return Ok(());
+    }
+    claim(extra.max(vector.capacity()).saturating_mul(size_of::<T>()))?;
+    Ok(vector.try_reserve(extra)?)
+}
+
+#[inline]
+pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(vector, 1)?;
+    vector.push(item);
+    Ok(())
+}
+
+/// Fails unless `bytes` more can be had with headroom to spare.
+pub fn claim(bytes: usize) -> Result<()> {
+    if bytes < CHECK_INTERVAL && UNCHECKED.fetch_add(bytes, Relaxed) + bytes < CHECK_INTERVAL {
+        return Ok(());
+    }
+    UNCHECKED.store(0, Relaxed);
+    let needed = bytes.saturating_add(HEADROOM);
+    if physical_memory_left().is_some_and(|left| left < needed) {
+        return Err(Error::OutOfMemory);
+    }
+    // Reserving without touching costs no memory, and meets any limit on the address space.
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(needed)?;
+    black_box(&probe);
+    Ok(())
+}
+
+/// What Linux could still give this process, within its container's limit if it has one.
+fn physical_memory_left() -> Option<usize> {
+    let machine = read_number("/proc/meminfo", "MemAvailable:")?.saturating_mul(1024);
+    let container = read_number("/sys/fs/cgroup/memory.max", "")
+        .zip(read_number("/sys/fs/cgroup/memory.stat", "anon "))
+        .map_or(usize::MAX, |(limit, used)| limit.saturating_sub(used));
+    Some(machine.min(container))
+}
+
+fn read_number(path: &str, key: &str) -> Option<usize> {
+    let text = std::fs::read_to_string(path).ok()?;
+    let rest = text.lines().find_map(|line| line.strip_prefix(key))?;
+    rest.split_whitespace().next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn absurd_sizes_are_errors() {
+        assert_eq!(filled(1 << 50, 0u8), Err(Error::OutOfMemory));
+        assert_eq!(filled(usize::MAX, 0u64), Err(Error::OutOfMemory));
+    }
+}

@@ -1,0 +1,22 @@
+//! Vector instructions chosen at run time.
+
+/// Compiles a function for each instruction set and calls the best one that the processor has.
+///
+/// Only what is inlined into the function benefits, so mark its helpers `#[inline(always)]`.
+/// Rust neither fuses nor reorders float operations, so every version gives the same bits.
+macro_rules! vectorized {
+    ($function:item) => {
+        #[rustversion::attr(
+            before(1.89),
+            multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt",))
+        )]
+        #[rustversion::attr(
+            since(1.89),
+            multiversion::multiversion(targets(
+                "x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi1+bmi2+popcnt",
+                "x86_64+avx2+bmi1+bmi2+popcnt",
+            ))
+        )]
+        $function
+    };
+}

@@ -1,0 +1,108 @@
+//! What every binding shares: reading lists, running a job, and reporting failure.
+//!
+//! extendr uses the text of an `Err` or a panic as a `printf` format, so failures travel to R as
+//! ordinary values, which `core_value()` raises.
+
+use extendr_api::prelude::*;
+use extendr_api::ToVectorValue;
+use flowblocks_core::control::{self, Control};
+use flowblocks_core::graph::{Direction, Edges, Repeats};
+use flowblocks_core::{memory, Error, Result};
+
+/// A list that R's side of the package made. A missing or ill-typed field is an error, not a
+/// panic, because lists also come from saved fits.
+pub struct Fields<'a>(pub &'a List);
+
+impl<'a> Fields<'a> {
+    /// The field, unless it is absent or `NULL`.
+    pub fn optional(&self, name: &str) -> Option<&'a Robj> {
+        let position = self.0.names()?.position(|field| field == name)?;
+        Some(&self.0.as_slice()[position]).filter(|value| !value.is_null())
+    }
+
+    pub fn get<T: TryFrom<&'a Robj>>(&self, name: &str) -> Result<T> {
+        self.read(name, |value| T::try_from(value).ok())
+    }
+
+    pub fn integers(&self, name: &str) -> Result<&'a [i32]> {
+        self.read(name, Robj::as_integer_slice)
+    }
+
+    pub fn reals(&self, name: &str) -> Result<&'a [f64]> {
+        self.read(name, Robj::as_real_slice)
+    }
+
+    /// The option that a string field names.
+    pub fn choice<T: Copy>(&self, name: &str, options: &[(&str, T)]) -> Result<T> {
+        self.read(name, |value| {
+            let chosen = value.as_str()?;
+            options.iter().find(|option| option.0 == chosen).map(|option| option.1)
+        })
+    }
+
+    /// Borrows the edges of a list from `as_network()`.
+    pub fn edges(&self) -> Result<Edges<'a>> {
+        let directions = [
+            ("directed", Direction::Directed),
+            ("undirected", Direction::Undirected),
+            ("mirrored", Direction::Mirrored),
+        ];
+        Ok(Edges {
+            sources: self.get("n")?,
+            targets: self.get("n_to")?,
+            from: self.integers("from")?,
+            to: self.integers("to")?,
+            weight: self.optional("weight").map(|_| self.reals("weight")).transpose()?,
+            direction: self.choice("direction", &directions)?,
+            repeats: self.choice("repeats", &[("max", Repeats::Max), ("sum", Repeats::Sum)])?,
+        })
+    }
+
+    fn read<T>(&self, name: &str, convert: impl FnOnce(&'a Robj) -> Option<T>) -> Result<T> {
+        let damaged = || Error::Invalid(format!("The field `{name}` is missing or damaged."));
+        self.optional(name).and_then(convert).ok_or_else(damaged)
+    }
+}
+
+/// Runs `job` off R's thread, under the `host` list from `run_core()`. `job` must not touch R.
+pub fn run<T: Send>(host: &List, job: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
+    let host = Fields(host);
+    let watch: Function = host.get("watch")?;
+    let keep_going = |at: control::Progress| {
+        let arguments = pairlist!(at.stage as f64, at.done as f64, at.total as f64);
+        watch.call(arguments).is_ok_and(|answer| answer.as_bool() == Some(true))
+    };
+    control::run(host.get("threads")?, keep_going, job)
+}
+
+/// The value of `body`, or a description of its failure.
+pub fn respond<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> Robj {
+    match body() {
+        Ok(value) => value.into(),
+        Err(Error::Interrupted) => list!(failure = "interrupted").into(),
+        Err(Error::OutOfMemory) => list!(failure = "memory").into(),
+        Err(Error::Invalid(message)) => list!(failure = "invalid", message = message).into(),
+    }
+}
+
+/// An R vector of the items. If R itself ran out of memory, it would jump over our destructors.
+pub fn vector<T: ToVectorValue>(items: impl ExactSizeIterator<Item = T>) -> Result<Robj> {
+    memory::claim(items.len().saturating_mul(size_of::<T>()))?;
+    Ok(items.collect_robj())
+}
+
+/// Indices counted from 1.
+pub fn positions(indices: &[u32]) -> Result<Robj> {
+    vector(indices.iter().map(|&index| index as i32 + 1))
+}
+
+/// The cores that this process may use, after its affinity mask and its container's quota.
+#[extendr]
+fn core_available_threads() -> i32 {
+    std::thread::available_parallelism().map_or(1, |cores| cores.get() as i32)
+}
+
+extendr_module! {
+    mod bridge;
+    fn core_available_threads;
+}

@@ -1,0 +1,12 @@
+//! Converts between R values and `flowblocks_core`. Nothing is computed here.
+
+use extendr_api::prelude::*;
+
+mod bridge;
+mod network;
+
+extendr_module! {
+    mod flowblocks;
+    use bridge;
+    use network;
+}

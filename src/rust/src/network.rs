@@ -1,0 +1,83 @@
+//! Bindings for edge lists.
+
+use extendr_api::prelude::*;
+use flowblocks_core::graph::{Direction, Graph};
+use flowblocks_core::numbering::number_nodes;
+use flowblocks_core::{memory, modularity::modularity, Error, Result};
+
+use crate::bridge::{respond, run, vector, Fields};
+
+/// Numbers the nodes of two columns of one type: integer, double or UTF-8 text.
+#[extendr]
+fn core_number_nodes(from: Robj, to: Robj) -> Robj {
+    respond(|| {
+        if let (Some(from), Some(to)) = (from.as_integer_slice(), to.as_integer_slice()) {
+            return number_by(from, to, |&id| id as u64);
+        }
+        if let (Some(from), Some(to)) = (from.as_real_slice(), to.as_real_slice()) {
+            // Adding zero turns -0 into 0.
+            return number_by(from, to, |&id| (id + 0.0).to_bits());
+        }
+        match (Strings::try_from(&from), Strings::try_from(&to)) {
+            // R stores each string once, so its address stands for its text.
+            (Ok(from), Ok(to)) => number_by(&from, &to, |text| text.as_ptr() as u64),
+            _ => Err(Error::Invalid("Node ids must be numbers or text.".into())),
+        }
+    })
+}
+
+fn number_by<T>(from: &[T], to: &[T], key: impl Fn(&T) -> u64) -> Result<List> {
+    memory::claim(2 * from.len() * size_of::<i32>())?;
+    let (mut from_nodes, mut to_nodes) = (Integers::new(from.len()), Integers::new(from.len()));
+    let mut nodes = [&mut from_nodes[..], &mut to_nodes[..]];
+    let keys = from.iter().zip(to).map(|(from, to)| [key(from), key(to)]);
+    let first = number_nodes(keys, |edge, ends| {
+        for (column, node) in nodes.iter_mut().zip(ends) {
+            column[edge] = (node as i32 + 1).into();
+        }
+    })?;
+    Ok(list!(
+        from = from_nodes,
+        to = to_nodes,
+        first_edge = vector(first.iter().map(|place| (place / 2) as i32 + 1))?,
+        first_is_to = vector(first.iter().map(|place| place % 2 == 1))?
+    ))
+}
+
+/// A graph's arcs, with nodes counted from 1.
+pub fn arc_list(graph: &Graph) -> Result<List> {
+    let mut arcs = memory::with_capacity(graph.arc_count())?;
+    arcs.extend(graph.arcs().map(|(from, to, weight)| (from as i32 + 1, to as i32 + 1, weight)));
+    Ok(list!(
+        from = vector(arcs.iter().map(|arc| arc.0))?,
+        to = vector(arcs.iter().map(|arc| arc.1))?,
+        weight = vector(arcs.iter().map(|arc| arc.2))?,
+        was_asymmetric = graph.was_asymmetric()
+    ))
+}
+
+#[extendr]
+fn core_arcs(network: List, host: List) -> Robj {
+    respond(|| {
+        let edges = Fields(&network).edges()?;
+        arc_list(&run(&host, |_| Graph::new(&edges))?)
+    })
+}
+
+/// `membership` counts clusters from 1.
+#[extendr]
+fn core_modularity(network: List, membership: &[i32], host: List) -> Robj {
+    respond(|| {
+        let edges = Fields(&network).edges()?;
+        let labels = memory::collect(membership.iter().map(|&label| label.wrapping_sub(1) as u32))?;
+        let directed = edges.direction == Direction::Directed;
+        run(&host, |_| modularity(&Graph::new(&edges)?, &labels, directed))
+    })
+}
+
+extendr_module! {
+    mod network;
+    fn core_number_nodes;
+    fn core_arcs;
+    fn core_modularity;
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(flowblocks)
+
+test_check("flowblocks")

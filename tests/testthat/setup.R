@@ -1,0 +1,1 @@
+options(flowblocks.threads = 2L)
