@@ -3,10 +3,12 @@
 use extendr_api::prelude::*;
 
 mod bridge;
+mod mcl;
 mod network;
 
 extendr_module! {
     mod flowblocks;
     use bridge;
+    use mcl;
     use network;
 }

@@ -5,9 +5,11 @@
 #[macro_use]
 mod simd;
 
+pub mod components;
 pub mod control;
 mod error;
 pub mod graph;
+pub mod mcl;
 pub mod memory;
 pub mod modularity;
 pub mod numbering;

@@ -3,21 +3,26 @@
 //! Rust aborts the process when an ordinary allocation fails, and Linux kills a process that
 //! touches more memory than the machine has. Both would take the user's R session with them.
 
+use std::cell::Cell;
 use std::hint::black_box;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::{Error, Result};
 
 /// Bytes that must stay free for the small, ordinary allocations between two checks.
 const HEADROOM: usize = 64 << 20;
-/// Bytes granted between two checks of the headroom.
-const CHECK_INTERVAL: usize = 8 << 20;
+/// Bytes granted to a thread between two checks of the headroom.
+const CHECK_INTERVAL: usize = 4 << 20;
+/// What the allocator adds to each block.
+const OVERHEAD: usize = 32;
 
-static UNCHECKED: AtomicUsize = AtomicUsize::new(0);
+thread_local! {
+    static UNCHECKED: Cell<usize> = const { Cell::new(0) };
+}
 
 pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
+    claim(capacity.saturating_mul(size_of::<T>()))?;
     let mut vector = Vec::new();
-    reserve(&mut vector, capacity)?;
+    vector.try_reserve_exact(capacity)?;
     Ok(vector)
 }
 
@@ -44,6 +49,13 @@ pub fn reserve<T>(vector: &mut Vec<T>, extra: usize) -> Result<()> {
 }
 
 #[inline]
+pub fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    reserve(vector, len.saturating_sub(vector.len()))?;
+    vector.resize(len, value);
+    Ok(())
+}
+
+#[inline]
 pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
     reserve(vector, 1)?;
     vector.push(item);
@@ -52,10 +64,11 @@ pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
 
 /// Fails unless `bytes` more can be had with headroom to spare.
 pub fn claim(bytes: usize) -> Result<()> {
-    if bytes < CHECK_INTERVAL && UNCHECKED.fetch_add(bytes, Relaxed) + bytes < CHECK_INTERVAL {
+    UNCHECKED.set(bytes.saturating_add(UNCHECKED.get() + OVERHEAD));
+    if UNCHECKED.get() < CHECK_INTERVAL {
         return Ok(());
     }
-    UNCHECKED.store(0, Relaxed);
+    UNCHECKED.set(0);
     let needed = bytes.saturating_add(HEADROOM);
     if physical_memory_left().is_some_and(|left| left < needed) {
         return Err(Error::OutOfMemory);

@@ -1,0 +1,126 @@
+# The result of `mcl()`.
+
+# `run` is from `run_mcl()`.
+new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
+  nodes <- function(positions) if (is.null(network$names)) positions else network$names[positions]
+  iterations <- length(run$chaos)
+  matrices <- lapply(run$matrices, flow_from_triplets, network)
+  if (!run$converged) {
+    cli::cli_warn(c(
+      "MCL did not converge in {iterations} iteration{?s} at inflation {settings$inflation}.",
+      i = "The clusters are read from an unfinished flow. Raise {.arg max_iter}."
+    ), class = "flowblocks_warning_convergence", call = call)
+  }
+  new_communities(
+    run$membership, network$names, "Markov clustering", run$modularity, network,
+    attractors = nodes(run$attractors),
+    ties = list2DF(list(node = nodes(run$tied_node), cluster = run$tied_cluster)),
+    cover = if (settings$overlap == "keep") lapply(cover_positions(run), nodes),
+    iterations = iterations,
+    converged = run$converged,
+    history = list2DF(list(
+      iteration = seq_len(iterations), chaos = run$chaos, kept_mass = 1 - run$lost_mass / network$n
+    )),
+    mirrored = run$mirrored,
+    limit = if (settings$keep != "clusters") {
+      if (length(matrices) > 0) matrices[[length(matrices)]] else flow_from_triplets(NULL, network)
+    },
+    steps = if (settings$keep == "steps") matrices,
+    settings = settings,
+    class = "flowblocks_mcl"
+  )
+}
+
+flow_from_triplets <- function(triplets, network) {
+  Matrix::sparseMatrix(
+    as.integer(triplets$to), as.integer(triplets$from), x = as.double(triplets$flow),
+    dims = c(network$n, network$n), dimnames = list(network$names, network$names)
+  )
+}
+
+cover_positions <- function(run) {
+  elsewhere <- run$tied_cluster != run$membership[run$tied_node]
+  node <- c(seq_along(run$membership), run$tied_node[elsewhere])
+  cluster <- c(run$membership, run$tied_cluster[elsewhere])
+  by_node <- order(node)
+  unname(split(node[by_node], cluster[by_node]))
+}
+
+#' Print and summarise a Markov clustering
+#'
+#' `print()` lists the largest clusters. `summary()` adds the spread of sizes, the settings, and
+#' how much mass pruning kept. If that is low, check that a higher [scheme][mcl_prune] gives the
+#' same clusters.
+#'
+#' @param x,object A result of [mcl()].
+#' @param ... Not used.
+#' @return `print()` returns its argument. `summary()` returns a list with the numbers of `nodes`,
+#'   `clusters`, `singletons`, `attractors`, `ties` and `iterations`, the cluster `sizes`, the
+#'   `modularity`, the lowest `kept_mass` of an iteration, `converged`, `mirrored` and `settings`.
+#' @examples
+#' summary(mcl(igraph::make_graph("Zachary"), inflation = 3))
+#' @export
+summary.flowblocks_mcl <- function(object, ...) {
+  sizes <- cluster_sizes(object$membership)
+  facts <- list(
+    nodes = object$vcount, clusters = length(sizes), sizes = sizes, singletons = sum(sizes == 1),
+    attractors = length(object$attractors), ties = length(unique(object$ties$node)),
+    modularity = object$modularity, iterations = object$iterations, converged = object$converged,
+    kept_mass = min(object$history$kept_mass, 1), mirrored = object$mirrored,
+    settings = object$settings
+  )
+  structure(facts, class = "summary.flowblocks_mcl")
+}
+
+#' @rdname summary.flowblocks_mcl
+#' @export
+print.flowblocks_mcl <- function(x, ...) {
+  tied <- unique(x$ties$node)
+  writeLines(c(
+    format_mcl_head(summary(x)),
+    format_clusters(x$membership, x$names),
+    if (length(tied) > 0) {
+      head <- sprintf("Tied between clusters (%s):", big_number(length(tied)))
+      format_nodes(as.character(tied), seq_along(tied), head)
+    }
+  ))
+  invisible(x)
+}
+
+#' @export
+print.summary.flowblocks_mcl <- function(x, ...) {
+  settings <- x$settings
+  facts <- c(
+    "Cluster sizes" = if (x$clusters > 0) {
+      sprintf(
+        "largest %s, median %s, %s", big_number(x$sizes[1]), big_number(stats::median(x$sizes)),
+        count_of(x$singletons, "singleton")
+      )
+    },
+    "Attractors" = big_number(x$attractors),
+    "Tied nodes" = sprintf("%s (overlap \"%s\")", big_number(x$ties), settings$overlap),
+    "Flow" = sprintf(
+      "%s, expansion %d, loops %s", if (settings$directed) "directed" else "undirected",
+      settings$expansion, format(settings$loops)
+    ),
+    "Pruning" = if (isFALSE(settings$prune)) "none" else format(settings$prune),
+    "Kept mass" = sprintf("%.1f%% in the worst iteration", 100 * x$kept_mass)
+  )
+  writeLines(c(format_mcl_head(x), paste0("  ", format(names(facts)), "  ", facts)))
+  invisible(x)
+}
+
+format_mcl_head <- function(facts) {
+  c(
+    sprintf(
+      "Markov clustering: %s in %s", count_of(facts$nodes, "node"),
+      count_of(facts$clusters, "cluster")
+    ),
+    sprintf(
+      "Inflation %s, %s after %s, modularity %.3f", format(facts$settings$inflation),
+      if (facts$converged) "converged" else "NOT converged",
+      count_of(facts$iterations, "iteration"), facts$modularity
+    ),
+    if (facts$mirrored) "The input was asymmetric, and was mirrored by the larger weight."
+  )
+}

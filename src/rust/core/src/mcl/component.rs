@@ -1,0 +1,117 @@
+//! The flow matrix of one connected component, from its start to its limit.
+
+use rayon::prelude::*;
+
+use super::column::{Column, Entry};
+use super::inflate::TINY;
+use super::product::{Multiplier, Report};
+use super::prune::{Pruner, Pruning, Rule, Summary};
+use super::{Loops, CONVERGED_CHAOS};
+use crate::components::Groups;
+use crate::control::Control;
+use crate::graph::Graph;
+use crate::{memory, Result};
+
+/// Loops over fewer columns than this are not worth sharing among threads.
+const GRAIN: usize = 1024;
+
+#[derive(Default)]
+pub struct Component<'a> {
+    /// The graph's node for each row and column, in rising order.
+    nodes: &'a [u32],
+    matrix: Vec<Column>,
+    /// Whether each column is even, and came out of the last iteration as it went in.
+    settled: Vec<bool>,
+    converged: bool,
+}
+
+impl<'a> Component<'a> {
+    pub fn all(graph: &Graph, groups: &'a Groups, loops: Loops, control: &Control) -> Result<Vec<Self>> {
+        let mut rows = memory::filled(graph.source_count(), 0)?;
+        for nodes in groups.iter() {
+            for (row, &node) in (0..).zip(nodes) {
+                rows[node as usize] = row;
+            }
+        }
+        let mut columns = memory::filled(graph.source_count(), Column::default())?;
+        columns.par_iter_mut().enumerate().try_for_each_init(
+            || (Pruner::default(), Vec::new()),
+            |(pruner, entries), (node, column)| {
+                control.check()?;
+                first_entries(graph, node, &rows, loops, entries)?;
+                let whole = Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };
+                let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, negligible_mass: 0.0, packed_for: None };
+                pruner.finish(entries, whole, &rule).map(|finished| *column = finished.column)
+            },
+        )?;
+        let mut components = memory::with_capacity(groups.count())?;
+        for nodes in groups.iter() {
+            let own = nodes.iter().map(|&node| std::mem::take(&mut columns[node as usize]));
+            let (matrix, settled) = (memory::collect(own)?, memory::filled(nodes.len(), false)?);
+            components.push(Self { nodes, matrix, settled, converged: false });
+        }
+        Ok(components)
+    }
+
+    pub fn has_converged(&self) -> bool {
+        self.converged
+    }
+
+    pub fn columns_per_iteration(&self) -> usize {
+        if self.converged { 0 } else { self.matrix.len() }
+    }
+
+    /// Each node, its column, and the node of each row.
+    pub fn columns(&self) -> impl Iterator<Item = (u32, &Column, &[u32])> {
+        self.nodes.iter().zip(&self.matrix).map(|(&node, column)| (node, column, self.nodes))
+    }
+
+    pub fn iterate(&mut self, multiplier: &Multiplier) -> Result<Report> {
+        if self.converged {
+            return Ok(Report::default());
+        }
+        let mut wanted = memory::with_capacity(self.matrix.len())?;
+        let changing = |&row: &u32| multiplier.expansion > 2 || self.can_change(row as usize);
+        wanted.extend((0..self.matrix.len() as u32).filter(changing));
+        let mut results = multiplier.expand_and_inflate(&self.matrix, &mut wanted)?;
+
+        let mut report = Report::default();
+        for (&row, result) in wanted.iter().zip(&mut results) {
+            let column = &mut self.matrix[row as usize];
+            report = report.merge(Report::of(result));
+            self.settled[row as usize] = f64::from(result.chaos) < CONVERGED_CHAOS && *column == result.column;
+            std::mem::swap(column, &mut result.column);
+        }
+        if results.len() > GRAIN {
+            results.into_par_iter().with_min_len(GRAIN).for_each(drop);
+        }
+        self.converged = report.chaos < CONVERGED_CHAOS;
+        Ok(report)
+    }
+
+    /// Squaring leaves a column as it is if neither it nor any of its sources has changed.
+    fn can_change(&self, row: usize) -> bool {
+        let column = &self.matrix[row];
+        !self.settled[row] || (0..column.len()).any(|index| !self.settled[column.get(index).row as usize])
+    }
+}
+
+/// A node's arcs and loop, relative to the heaviest, so that the scale of weights never matters.
+fn first_entries(graph: &Graph, node: usize, rows: &[u32], loops: Loops, entries: &mut Vec<Entry>) -> Result<()> {
+    let arcs = graph.leaving(node).filter(|&(target, _)| target != node || loops == Loops::Given);
+    let heaviest = arcs.clone().fold(0.0, |heaviest, (_, weight)| weight.max(heaviest));
+    let loop_weight = match loops {
+        // Flow that has nowhere to go stays where it is.
+        _ if heaviest == 0.0 => 1.0,
+        Loops::Max => heaviest,
+        Loops::Weight(weight) => weight,
+        Loops::Given => 0.0,
+    };
+    let scale = heaviest.max(loop_weight);
+    entries.clear();
+    memory::reserve(entries, graph.targets(node).len() + 1)?;
+    let all = [(node, loop_weight)].into_iter().chain(arcs);
+    let relative = all.map(|(target, weight)| Entry { row: rows[target], value: (weight / scale) as f32 });
+    entries.extend(relative.filter(|entry| entry.value >= TINY));
+    Ok(())
+}

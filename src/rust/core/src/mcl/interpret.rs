@@ -1,0 +1,147 @@
+//! Reads the last flow matrix as clusters, by the rules of the `mcl` program.
+//!
+//! The strong entries of each column are arcs. A node with an arc to itself is an *attractor*,
+//! connected attractors form a *system*, and every other node belongs to the systems it can reach.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::column::Column;
+use super::component::Component;
+use super::Overlap;
+use crate::components::{Groups, Sets};
+use crate::control::Control;
+use crate::{memory, Result};
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Debug, PartialEq)]
+pub struct Clustering {
+    /// Clusters count from 0, by falling size and then by lowest member.
+    pub labels: Vec<u32>,
+    pub attractors: Vec<u32>,
+    /// `(node, cluster)` for each cluster of each node that reaches several, sorted.
+    pub ties: Vec<(u32, u32)>,
+}
+
+pub fn clustering(nodes: usize, components: &[Component], overlap: Overlap, control: &Control) -> Result<Clustering> {
+    let mut arcs = Vec::new();
+    let mut is_attractor = memory::filled(nodes, false)?;
+    for (node, column, rows) in components.iter().flat_map(Component::columns) {
+        control.check()?;
+        memory::reserve(&mut arcs, column.len())?;
+        for_each_arc(column, |row| rows[row as usize] == node, |row| arcs.push((node, rows[row as usize])));
+        is_attractor[node as usize] = arcs.iter().rev().take_while(|arc| arc.0 == node).any(|arc| arc.1 == node);
+    }
+    let attracts = |node: u32| is_attractor[node as usize];
+
+    let mut sets = Sets::new(nodes)?;
+    for &(from, to) in arcs.iter().filter(|&&(from, to)| attracts(from) && attracts(to)) {
+        sets.join(from, to);
+    }
+    // From here on, a system is named by its lowest attractor.
+    let mut attractors = memory::with_capacity(nodes)?;
+    attractors.extend((0..nodes as u32).filter(|&node| attracts(node)));
+    let systems = memory::collect(attractors.iter().map(|&node| (node, sets.find(node))))?;
+    let mut system_sizes = memory::filled(nodes, 0u32)?;
+    systems.iter().for_each(|&(_, system)| system_sizes[system as usize] += 1);
+    arcs.retain(|&(from, _)| !attracts(from));
+
+    let mut reached = reach(nodes, &arcs, systems, control)?;
+    reached.sort_unstable_by_key(|&(node, system)| (node, Reverse(system_sizes[system as usize]), system));
+    let mut has_system = memory::filled(nodes, false)?;
+    let mut ties = Vec::new();
+    let mut first_with_pair = FxHashMap::default();
+    for own in reached.chunk_by(|a, b| a.0 == b.0) {
+        let (node, best) = own[0];
+        has_system[node as usize] = true;
+        if own.len() > 1 {
+            memory::reserve(&mut ties, own.len())?;
+            ties.extend_from_slice(own);
+        }
+        if own.len() == 1 || overlap == Overlap::Cut {
+            sets.join(node, best);
+            continue;
+        }
+        for (index, &(_, first)) in own.iter().enumerate() {
+            control.check()?;
+            first_with_pair.try_reserve(index)?;
+            for &(_, second) in &own[..index] {
+                sets.join(node, *first_with_pair.entry((first, second)).or_insert(node));
+            }
+        }
+    }
+    // Flow that circles for ever reaches no attractor. It makes a cluster of the nodes it joins.
+    for &(from, to) in arcs.iter().filter(|&&(from, _)| !has_system[from as usize]) {
+        sets.join(from, to);
+    }
+
+    let labels = labels_by_size(sets.into_labels())?;
+    ties.iter_mut().for_each(|tie| tie.1 = labels[tie.1 as usize]);
+    ties.sort_unstable();
+    Ok(Clustering { labels, attractors, ties })
+}
+
+/// Entries above the diagonal one are strong; of `k` strong ones, arcs hold `1 / (k + 1)` of them.
+fn for_each_arc(column: &Column, is_diagonal: impl Fn(u32) -> bool, mut emit: impl FnMut(u32)) {
+    let (mut diagonal, mut largest) = (0.0, 0.0f64);
+    column.for_each(|row, value| {
+        largest = largest.max(value.into());
+        if is_diagonal(row) {
+            diagonal = value.into();
+        }
+    });
+    let strong = if diagonal < largest { 0.999 * diagonal + 0.001 * largest } else { diagonal / 1.01 };
+    let (mut count, mut mass) = (0.0, 0.0);
+    column.for_each(|_, value| {
+        if f64::from(value) >= strong {
+            count += 1.0;
+            mass += f64::from(value);
+        }
+    });
+    let floor = strong.max(mass / (count + 1.0));
+    column.for_each(|row, value| {
+        if f64::from(value) >= floor {
+            emit(row);
+        }
+    });
+}
+
+/// Every `(node, system)` such that arcs lead from the node to the system: a search backwards from
+/// each system. `systems` holds the pairs of the attractors, and no arc leaves one.
+fn reach(nodes: usize, arcs: &[(u32, u32)], mut systems: Vec<(u32, u32)>, control: &Control) -> Result<Vec<(u32, u32)>> {
+    let entering = Groups::new(&memory::collect(arcs.iter().map(|arc| arc.1))?)?;
+    let mut last_system = memory::filled(nodes, NONE)?;
+    let mut reached = memory::with_capacity(nodes)?;
+    systems.sort_unstable_by_key(|&(_, system)| system);
+    for start in systems {
+        let mut next = reached.len();
+        memory::push(&mut reached, start)?;
+        while let Some(&(node, system)) = reached.get(next) {
+            control.check()?;
+            next += 1;
+            if node as usize >= entering.count() {
+                continue;
+            }
+            for &arc in entering.members(node as usize) {
+                let from = arcs[arc as usize].0;
+                if std::mem::replace(&mut last_system[from as usize], system) != system {
+                    memory::push(&mut reached, (from, system))?;
+                }
+            }
+        }
+    }
+    Ok(reached)
+}
+
+/// Renumbers labels that count by lowest member, so that they count by falling size first.
+fn labels_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
+    let clusters = Groups::new(&labels)?;
+    let mut order = memory::collect(clusters.iter().enumerate().map(|(label, members)| (Reverse(members.len()), label)))?;
+    order.sort_unstable();
+    for (new, (_, old)) in (0..).zip(order) {
+        clusters.members(old).iter().for_each(|&node| labels[node as usize] = new);
+    }
+    Ok(labels)
+}

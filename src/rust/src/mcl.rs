@@ -1,0 +1,75 @@
+//! The binding for Markov clustering.
+
+use extendr_api::prelude::*;
+use flowblocks_core::graph::{Direction, Graph};
+use flowblocks_core::mcl::{mcl, FlowMatrix, Keep, Loops, Overlap, Pruning, Settings};
+use flowblocks_core::{modularity::modularity, Result};
+
+use crate::bridge::{positions, respond, run, vector, Fields};
+
+#[extendr]
+fn core_mcl(network: List, settings: List, host: List) -> Robj {
+    respond(|| {
+        let edges = Fields(&network).edges()?;
+        let settings = read_settings(&Fields(&settings))?;
+        let (fit, modularity, mirrored) = run(&host, |control| {
+            let graph = Graph::new(&edges)?;
+            let fit = mcl(&graph, &settings, control)?;
+            let directed = edges.direction == Direction::Directed;
+            let modularity = modularity(&graph, &fit.clustering.labels, directed)?;
+            Ok((fit, modularity, graph.was_asymmetric()))
+        })?;
+        let ties = &fit.clustering.ties;
+        Ok(list!(
+            membership = positions(&fit.clustering.labels)?,
+            attractors = positions(&fit.clustering.attractors)?,
+            tied_node = vector(ties.iter().map(|tie| tie.0 as i32 + 1))?,
+            tied_cluster = vector(ties.iter().map(|tie| tie.1 as i32 + 1))?,
+            chaos = vector(fit.history.iter().map(|report| report.chaos))?,
+            lost_mass = vector(fit.history.iter().map(|report| report.lost_mass))?,
+            matrices = fit.matrices.into_iter().map(triplets).collect::<Result<List>>()?,
+            converged = fit.converged,
+            modularity = modularity,
+            mirrored = mirrored
+        ))
+    })
+}
+
+fn read_settings(fields: &Fields) -> Result<Settings> {
+    let loops = match fields.optional("loops") {
+        Some(loops) if loops.is_string() => Loops::Max,
+        Some(loops) if loops.is_logical() => Loops::Given,
+        _ => Loops::Weight(fields.get("loops")?),
+    };
+    let pruning = fields.get::<List>("prune").ok().map(|list| read_pruning(&Fields(&list)));
+    // "keep" changes only how R presents the ties.
+    let overlaps = [("cut", Overlap::Cut), ("keep", Overlap::Cut), ("split", Overlap::Split)];
+    let keeps = [("clusters", Keep::Clusters), ("limit", Keep::Limit), ("steps", Keep::Steps)];
+    Ok(Settings {
+        inflation: fields.get("inflation")?,
+        expansion: fields.get("expansion")?,
+        loops,
+        pruning: pruning.transpose()?,
+        overlap: fields.choice("overlap", &overlaps)?,
+        max_iter: fields.get("max_iter")?,
+        keep: fields.choice("keep", &keeps)?,
+    })
+}
+
+fn read_pruning(fields: &Fields) -> Result<Pruning> {
+    let (select, recover) = (fields.get("select")?, fields.get("recover")?);
+    Ok(Pruning::new(fields.get("threshold")?, select, recover, fields.get("mass")?))
+}
+
+fn triplets(matrix: FlowMatrix) -> Result<List> {
+    Ok(list!(
+        to = vector(matrix.iter().map(|entry| entry.0 as i32 + 1))?,
+        from = vector(matrix.iter().map(|entry| entry.1 as i32 + 1))?,
+        flow = vector(matrix.iter().map(|entry| f64::from(entry.2)))?
+    ))
+}
+
+extendr_module! {
+    mod mcl;
+    fn core_mcl;
+}
