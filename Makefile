@@ -5,7 +5,7 @@ CARGO_FLAGS = --manifest-path src/rust/Cargo.toml
 # Regenerates the R wrappers, NAMESPACE and the help pages.
 document:
 	cd src && cargo run --quiet --manifest-path rust/Cargo.toml --bin document
-	Rscript -e 'roxygen2::roxygenise(load_code = "source")'
+	Rscript tools/document.R
 
 lint:
 	cargo fmt $(CARGO_FLAGS) --all --check

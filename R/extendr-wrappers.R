@@ -5,6 +5,8 @@ NULL
 
 core_available_threads <- function() .Call(wrap__core_available_threads)
 
+core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
+
 core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)
 
 core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)

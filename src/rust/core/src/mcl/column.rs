@@ -44,7 +44,12 @@ impl Default for Column {
 impl Column {
     /// Stores `values[i] * scale` at `rows[i]`, packed if `node_count` is given and that pays.
     #[inline(always)]
-    pub fn new(rows: &[u32], values: &[f32], scale: f64, node_count: Option<usize>) -> Result<Self> {
+    pub fn new(
+        rows: &[u32],
+        values: &[f32],
+        scale: f64,
+        node_count: Option<usize>,
+    ) -> Result<Self> {
         let scaled = |value: f32| (f64::from(value) * scale) as f32;
         let entries = rows.iter().zip(values).map(|(&row, &v)| Entry { row, value: scaled(v) });
         let row_bits = node_count.map_or(u32::MAX, |count| count.next_power_of_two().ilog2());
@@ -151,8 +156,8 @@ impl Packing {
 
     #[inline(always)]
     fn first_word_below(self, floor: f32) -> u64 {
-        self.top.checked_sub(floor.to_bits()).map_or(0, |depth| {
-            (u64::from(depth) << self.shift | u64::from(self.row_mask())) + 1
-        })
+        self.top
+            .checked_sub(floor.to_bits())
+            .map_or(0, |depth| (u64::from(depth) << self.shift | u64::from(self.row_mask())) + 1)
     }
 }

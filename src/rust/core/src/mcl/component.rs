@@ -26,7 +26,12 @@ pub struct Component<'a> {
 }
 
 impl<'a> Component<'a> {
-    pub fn all(graph: &Graph, groups: &'a Groups, loops: Loops, control: &Control) -> Result<Vec<Self>> {
+    pub fn all(
+        graph: &Graph,
+        groups: &'a Groups,
+        loops: Loops,
+        control: &Control,
+    ) -> Result<Vec<Self>> {
         let mut rows = memory::filled(graph.source_count(), 0)?;
         for nodes in groups.iter() {
             for (row, &node) in (0..).zip(nodes) {
@@ -39,8 +44,14 @@ impl<'a> Component<'a> {
             |(pruner, entries), (node, column)| {
                 control.check()?;
                 first_entries(graph, node, &rows, loops, entries)?;
-                let whole = Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };
-                let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, negligible_mass: 0.0, packed_for: None };
+                let whole =
+                    Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };
+                let rule = Rule {
+                    pruning: Pruning::NONE,
+                    inflation: 1.0,
+                    negligible_mass: 0.0,
+                    packed_for: None,
+                };
                 pruner.finish(entries, whole, &rule).map(|finished| *column = finished.column)
             },
         )?;
@@ -58,7 +69,11 @@ impl<'a> Component<'a> {
     }
 
     pub fn columns_per_iteration(&self) -> usize {
-        if self.converged { 0 } else { self.matrix.len() }
+        if self.converged {
+            0
+        } else {
+            self.matrix.len()
+        }
     }
 
     /// Each node, its column, and the node of each row.
@@ -79,7 +94,8 @@ impl<'a> Component<'a> {
         for (&row, result) in wanted.iter().zip(&mut results) {
             let column = &mut self.matrix[row as usize];
             report = report.merge(Report::of(result));
-            self.settled[row as usize] = f64::from(result.chaos) < CONVERGED_CHAOS && *column == result.column;
+            self.settled[row as usize] =
+                f64::from(result.chaos) < CONVERGED_CHAOS && *column == result.column;
             std::mem::swap(column, &mut result.column);
         }
         if results.len() > GRAIN {
@@ -92,12 +108,19 @@ impl<'a> Component<'a> {
     /// Squaring leaves a column as it is if neither it nor any of its sources has changed.
     fn can_change(&self, row: usize) -> bool {
         let column = &self.matrix[row];
-        !self.settled[row] || (0..column.len()).any(|index| !self.settled[column.get(index).row as usize])
+        !self.settled[row]
+            || (0..column.len()).any(|index| !self.settled[column.get(index).row as usize])
     }
 }
 
 /// A node's arcs and loop, relative to the heaviest, so that the scale of weights never matters.
-fn first_entries(graph: &Graph, node: usize, rows: &[u32], loops: Loops, entries: &mut Vec<Entry>) -> Result<()> {
+fn first_entries(
+    graph: &Graph,
+    node: usize,
+    rows: &[u32],
+    loops: Loops,
+    entries: &mut Vec<Entry>,
+) -> Result<()> {
     let arcs = graph.leaving(node).filter(|&(target, _)| target != node || loops == Loops::Given);
     let heaviest = arcs.clone().fold(0.0, |heaviest, (_, weight)| weight.max(heaviest));
     let loop_weight = match loops {
@@ -111,7 +134,8 @@ fn first_entries(graph: &Graph, node: usize, rows: &[u32], loops: Loops, entries
     entries.clear();
     memory::reserve(entries, graph.targets(node).len() + 1)?;
     let all = [(node, loop_weight)].into_iter().chain(arcs);
-    let relative = all.map(|(target, weight)| Entry { row: rows[target], value: (weight / scale) as f32 });
+    let relative =
+        all.map(|(target, weight)| Entry { row: rows[target], value: (weight / scale) as f32 });
     entries.extend(relative.filter(|entry| entry.value >= TINY));
     Ok(())
 }

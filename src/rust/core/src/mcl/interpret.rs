@@ -25,14 +25,24 @@ pub struct Clustering {
     pub ties: Vec<(u32, u32)>,
 }
 
-pub fn clustering(nodes: usize, components: &[Component], overlap: Overlap, control: &Control) -> Result<Clustering> {
+pub fn clustering(
+    nodes: usize,
+    components: &[Component],
+    overlap: Overlap,
+    control: &Control,
+) -> Result<Clustering> {
     let mut arcs = Vec::new();
     let mut is_attractor = memory::filled(nodes, false)?;
     for (node, column, rows) in components.iter().flat_map(Component::columns) {
         control.check()?;
         memory::reserve(&mut arcs, column.len())?;
-        for_each_arc(column, |row| rows[row as usize] == node, |row| arcs.push((node, rows[row as usize])));
-        is_attractor[node as usize] = arcs.iter().rev().take_while(|arc| arc.0 == node).any(|arc| arc.1 == node);
+        for_each_arc(
+            column,
+            |row| rows[row as usize] == node,
+            |row| arcs.push((node, rows[row as usize])),
+        );
+        is_attractor[node as usize] =
+            arcs.iter().rev().take_while(|arc| arc.0 == node).any(|arc| arc.1 == node);
     }
     let attracts = |node: u32| is_attractor[node as usize];
 
@@ -49,7 +59,9 @@ pub fn clustering(nodes: usize, components: &[Component], overlap: Overlap, cont
     arcs.retain(|&(from, _)| !attracts(from));
 
     let mut reached = reach(nodes, &arcs, systems, control)?;
-    reached.sort_unstable_by_key(|&(node, system)| (node, Reverse(system_sizes[system as usize]), system));
+    reached.sort_unstable_by_key(|&(node, system)| {
+        (node, Reverse(system_sizes[system as usize]), system)
+    });
     let mut has_system = memory::filled(nodes, false)?;
     let mut ties = Vec::new();
     let mut first_with_pair = FxHashMap::default();
@@ -92,7 +104,8 @@ fn for_each_arc(column: &Column, is_diagonal: impl Fn(u32) -> bool, mut emit: im
             diagonal = value.into();
         }
     });
-    let strong = if diagonal < largest { 0.999 * diagonal + 0.001 * largest } else { diagonal / 1.01 };
+    let strong =
+        if diagonal < largest { 0.999 * diagonal + 0.001 * largest } else { diagonal / 1.01 };
     let (mut count, mut mass) = (0.0, 0.0);
     column.for_each(|_, value| {
         if f64::from(value) >= strong {
@@ -110,7 +123,12 @@ fn for_each_arc(column: &Column, is_diagonal: impl Fn(u32) -> bool, mut emit: im
 
 /// Every `(node, system)` such that arcs lead from the node to the system: a search backwards from
 /// each system. `systems` holds the pairs of the attractors, and no arc leaves one.
-fn reach(nodes: usize, arcs: &[(u32, u32)], mut systems: Vec<(u32, u32)>, control: &Control) -> Result<Vec<(u32, u32)>> {
+fn reach(
+    nodes: usize,
+    arcs: &[(u32, u32)],
+    mut systems: Vec<(u32, u32)>,
+    control: &Control,
+) -> Result<Vec<(u32, u32)>> {
     let entering = Groups::new(&memory::collect(arcs.iter().map(|arc| arc.1))?)?;
     let mut last_system = memory::filled(nodes, NONE)?;
     let mut reached = memory::with_capacity(nodes)?;
@@ -138,7 +156,9 @@ fn reach(nodes: usize, arcs: &[(u32, u32)], mut systems: Vec<(u32, u32)>, contro
 /// Renumbers labels that count by lowest member, so that they count by falling size first.
 fn labels_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
     let clusters = Groups::new(&labels)?;
-    let mut order = memory::collect(clusters.iter().enumerate().map(|(label, members)| (Reverse(members.len()), label)))?;
+    let mut order = memory::collect(
+        clusters.iter().enumerate().map(|(label, members)| (Reverse(members.len()), label)),
+    )?;
     order.sort_unstable();
     for (new, (_, old)) in (0..).zip(order) {
         clusters.members(old).iter().for_each(|&node| labels[node as usize] = new);

@@ -34,8 +34,11 @@ pub static KNOBS: std::sync::LazyLock<[f32; 10]> = std::sync::LazyLock::new(|| {
     let d = [1e-5, 0.02, 1e-4, 500.0, 0.0, 8.0, 0.0, 0.0, 0.0, 0.0];
     std::array::from_fn(|i| std::env::var(format!("K{i}")).map_or(d[i], |v| v.parse().unwrap()))
 });
-pub static COUNTS: [std::sync::atomic::AtomicU64; 8] = [const { std::sync::atomic::AtomicU64::new(0) }; 8];
-pub fn count(i: usize, n: usize) { COUNTS[i].fetch_add(n as u64, std::sync::atomic::Ordering::Relaxed); }
+pub static COUNTS: [std::sync::atomic::AtomicU64; 8] =
+    [const { std::sync::atomic::AtomicU64::new(0) }; 8];
+pub fn count(i: usize, n: usize) {
+    COUNTS[i].fetch_add(n as u64, std::sync::atomic::Ordering::Relaxed);
+}
 
 /// A component has converged when no column's chaos reaches this.
 const CONVERGED_CHAOS: f64 = 1e-4;
@@ -115,9 +118,21 @@ pub fn mcl(graph: &Graph, settings: &Settings, control: &Control) -> Result<Fit>
             .par_iter_mut()
             .map(|component| component.iterate(&multiplier))
             .try_reduce(Report::default, |a, b| Ok(a.merge(b)))?;
-        if KNOBS[9] > 0.0 { let c: Vec<_> = COUNTS.iter().map(|c| c.swap(0, std::sync::atomic::Ordering::Relaxed) / nodes as u64).collect();
-            static T: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-            eprintln!("{:3} {:7.3} chaos {:8.3} nominal/ops/sources/rows/cand/kept/plain/refine {:?}", history.len() + 1, T.elapsed().as_secs_f64(), report.chaos, c); }
+        if KNOBS[9] > 0.0 {
+            let c: Vec<_> = COUNTS
+                .iter()
+                .map(|c| c.swap(0, std::sync::atomic::Ordering::Relaxed) / nodes as u64)
+                .collect();
+            static T: std::sync::LazyLock<std::time::Instant> =
+                std::sync::LazyLock::new(std::time::Instant::now);
+            eprintln!(
+                "{:3} {:7.3} chaos {:8.3} nominal/ops/sources/rows/cand/kept/plain/refine {:?}",
+                history.len() + 1,
+                T.elapsed().as_secs_f64(),
+                report.chaos,
+                c
+            );
+        }
         memory::push(&mut history, report)?;
         if settings.keep == Keep::Steps {
             memory::push(&mut matrices, flow_matrix(&components)?)?;

@@ -108,26 +108,32 @@ impl Rows {
         mut update: impl FnMut(&mut Lanes, f32, usize),
     ) -> Result<usize> {
         self.make_room(column.len())?;
-        let (places, nodes, lanes) = (&mut self.places[..], &mut self.nodes[..], &mut self.lanes[..]);
+        let (places, nodes, lanes) =
+            (&mut self.places[..], &mut self.nodes[..], &mut self.lanes[..]);
         let mut len = self.len as u32;
-        let end = column.read(start, floor, #[inline(always)] |row, value| unsafe {
-            let place = places.get_unchecked_mut(row as usize);
-            #[cfg(not(branchless))]
-            if *place == 0 {
-                *nodes.get_unchecked_mut(len as usize) = row;
-                *place = len;
-                len += 1;
-            }
-            #[cfg(branchless)]
-            {
-                let new = u32::from(*place == 0);
-                *nodes.get_unchecked_mut(len as usize) = row;
-                *place |= len & new.wrapping_neg();
-                len += new;
-            }
-            let place = *place as usize;
-            update(lanes.get_unchecked_mut(place), value, place);
-        });
+        let end = column.read(
+            start,
+            floor,
+            #[inline(always)]
+            |row, value| unsafe {
+                let place = places.get_unchecked_mut(row as usize);
+                #[cfg(not(branchless))]
+                if *place == 0 {
+                    *nodes.get_unchecked_mut(len as usize) = row;
+                    *place = len;
+                    len += 1;
+                }
+                #[cfg(branchless)]
+                {
+                    let new = u32::from(*place == 0);
+                    *nodes.get_unchecked_mut(len as usize) = row;
+                    *place |= len & new.wrapping_neg();
+                    len += new;
+                }
+                let place = *place as usize;
+                update(lanes.get_unchecked_mut(place), value, place);
+            },
+        );
         self.len = len as usize;
         Ok(end)
     }
@@ -149,20 +155,48 @@ pub struct Panel {
 
 impl Panel {
     #[inline(always)]
-    pub fn expand(&mut self, matrix: &[Column], columns: &[&Column], rule: &Rule, skip: bool) -> Result<()> {
+    pub fn expand(
+        &mut self,
+        matrix: &[Column],
+        columns: &[&Column],
+        rule: &Rule,
+        skip: bool,
+    ) -> Result<()> {
         self.weights.clear(matrix.len())?;
         self.sums.clear(matrix.len())?;
         for (lane, column) in columns.iter().enumerate() {
-            self.weights.scatter(column, 0, 0.0, #[inline(always)] |weights, weight, _| weights.0[lane] = weight)?;
+            self.weights.scatter(
+                column,
+                0,
+                0.0,
+                #[inline(always)]
+                |weights, weight, _| weights.0[lane] = weight,
+            )?;
         }
         let weights = self.weights.touched();
         let scale = weights.iter().fold(Lanes::ZERO, |sum, &w| sum.add(w.zip(w, |a, b| a * b)));
         let (k0, k6) = (KNOBS[0], KNOBS[6]);
-        let inverse_cutoff = scale.zip(scale, |scale, _| if scale > 0.0 && skip { 1.0 / (k0 * scale.powf(1.0 - k6)) } else { 1e38 });
+        let inverse_cutoff = scale.zip(scale, |scale, _| {
+            if scale > 0.0 && skip {
+                1.0 / (k0 * scale.powf(1.0 - k6))
+            } else {
+                1e38
+            }
+        });
         let mut sources = memory::with_capacity(weights.len())?;
         for (w, &node) in weights.iter().zip(&self.weights.nodes[1..]) {
-            let reach = w.zip(inverse_cutoff, |a, b| a * b).0.iter().map(|r| r.to_bits()).max().unwrap_or(0);
-            sources.push(Source { column: &matrix[node as usize], reach: f32::from_bits(reach), read: 0 });
+            let reach = w
+                .zip(inverse_cutoff, |a, b| a * b)
+                .0
+                .iter()
+                .map(|r| r.to_bits())
+                .max()
+                .unwrap_or(0);
+            sources.push(Source {
+                column: &matrix[node as usize],
+                reach: f32::from_bits(reach),
+                read: 0,
+            });
         }
         count(2, sources.len());
         let mut fineness = 1.0;
@@ -175,15 +209,22 @@ impl Panel {
                     ahead.column.prefetch();
                 }
                 let (source, weight) = (&mut sources[index], weights[index]);
-                let end = self.sums.scatter(source.column, source.read as usize, fineness / source.reach, #[inline(always)] |sums, value, _| {
-                    *sums = sums.zip(weight, |sum, weight| sum + weight * value);
-                })?;
+                let end = self.sums.scatter(
+                    source.column,
+                    source.read as usize,
+                    fineness / source.reach,
+                    #[inline(always)]
+                    |sums, value, _| {
+                        *sums = sums.zip(weight, |sum, weight| sum + weight * value);
+                    },
+                )?;
                 ops += end - source.read as usize;
                 source.read = end as u32;
             }
             mass = self.sums.touched().iter().fold(Lanes::ZERO, |mass, &sums| mass.add(sums));
             let _ = before;
-            if fineness == 0.0 || mass.0[..columns.len()].iter().all(|&mass| mass >= 1.0 - KNOBS[1]) {
+            if fineness == 0.0 || mass.0[..columns.len()].iter().all(|&mass| mass >= 1.0 - KNOBS[1])
+            {
                 break;
             }
             count(7, 100 * columns.len());
@@ -204,9 +245,11 @@ impl Panel {
             largest = largest.zip(row, |a, b| if a > b { a } else { b });
             squares = squares.add(row.zip(row, |a, b| if a > 1e-18 { a * b } else { 0.0 }));
             count_above = count_above.add(row.count_reaching(threshold));
-            mass_above = mass_above.add(row.zip(threshold, |v, floor| if v >= floor { v } else { 0.0 }));
+            mass_above =
+                mass_above.add(row.zip(threshold, |v, floor| if v >= floor { v } else { 0.0 }));
         }
-        let negligible = (rule.negligible_mass / pruning.select.max(pruning.recover) as f32).powf(1.0 / rule.inflation);
+        let negligible = (rule.negligible_mass / pruning.select.max(pruning.recover) as f32)
+            .powf(1.0 / rule.inflation);
         let mut floor = Lanes([f32::INFINITY; LANES]);
         let mut recovering = [false; LANES];
         for lane in 0..used {
@@ -218,11 +261,13 @@ impl Panel {
             };
             self.summaries[lane] = whole;
             floor.0[lane] = threshold.0[lane].min(whole.largest).max(negligible * whole.largest);
-            recovering[lane] = negligible * whole.largest < threshold.0[lane] && pruning.recovers(whole.count_above, whole.mass_above);
+            recovering[lane] = negligible * whole.largest < threshold.0[lane]
+                && pruning.recovers(whole.count_above, whole.mass_above);
         }
         let mut room = count_above;
         if recovering.contains(&true) {
-            let floors: [Lanes; HALVINGS] = std::array::from_fn(|step| Lanes([threshold.0[0] / (2 << step) as f32; LANES]));
+            let floors: [Lanes; HALVINGS] =
+                std::array::from_fn(|step| Lanes([threshold.0[0] / (2 << step) as f32; LANES]));
             let mut counts = [Lanes::ZERO; HALVINGS];
             for &row in rows {
                 for step in 0..HALVINGS {
@@ -230,8 +275,11 @@ impl Panel {
                 }
             }
             for lane in (0..used).filter(|&lane| recovering[lane]) {
-                let step = counts.iter().position(|count| count.0[lane] as usize >= pruning.recover);
-                floor.0[lane] = step.map_or(f32::MIN_POSITIVE, |step| floors[step].0[0]).max(negligible * largest.0[lane]);
+                let step =
+                    counts.iter().position(|count| count.0[lane] as usize >= pruning.recover);
+                floor.0[lane] = step
+                    .map_or(f32::MIN_POSITIVE, |step| floors[step].0[0])
+                    .max(negligible * largest.0[lane]);
                 room.0[lane] = step.map_or(rows.len() as f32, |step| counts[step].0[lane]);
             }
         }

@@ -29,14 +29,20 @@ impl Plain {
         }
         let (sums, entries) = (&mut self.sums[..], &mut self.entries[..]);
         let mut touched = 0;
-        column.for_each(#[inline(always)] |source, weight| {
-            matrix[source as usize].for_each(#[inline(always)] |row, value| {
-                let sum = &mut sums[row as usize];
-                entries[touched].row = row;
-                touched += usize::from(sum.to_bits() == 0);
-                *sum += f64::from(weight) * f64::from(value);
-            });
-        });
+        column.for_each(
+            #[inline(always)]
+            |source, weight| {
+                matrix[source as usize].for_each(
+                    #[inline(always)]
+                    |row, value| {
+                        let sum = &mut sums[row as usize];
+                        entries[touched].row = row;
+                        touched += usize::from(sum.to_bits() == 0);
+                        *sum += f64::from(weight) * f64::from(value);
+                    },
+                );
+            },
+        );
 
         let entries = &mut entries[..touched];
         let (mut largest, mut mass, mut squares) = (0, 0.0, 0.0);

@@ -85,12 +85,17 @@ impl<'a> Multiplier<'a> {
     /// The `wanted` columns of the next matrix, in the order in which `wanted` is left.
     ///
     /// A higher power is taken by repeated squaring. Each product is pruned, and the last inflated.
-    pub fn expand_and_inflate(&self, matrix: &[Column], wanted: &mut [u32]) -> Result<Vec<Finished>> {
+    pub fn expand_and_inflate(
+        &self,
+        matrix: &[Column],
+        wanted: &mut [u32],
+    ) -> Result<Vec<Finished>> {
         let mut power: Option<Vec<Column>> = None;
         let mut kept_before: Vec<f32> = Vec::new();
         // Each binary digit after the first squares the power; a 1 then multiplies it once more.
         let digits = (0..self.expansion.ilog2()).rev().map(|digit| self.expansion >> digit & 1);
-        let mut squarings = digits.flat_map(|digit| [true, false].into_iter().take(1 + digit as usize)).peekable();
+        let mut squarings =
+            digits.flat_map(|digit| [true, false].into_iter().take(1 + digit as usize)).peekable();
         loop {
             let squaring = squarings.next() == Some(true);
             let right = power.as_deref().unwrap_or(matrix);
@@ -116,7 +121,13 @@ impl<'a> Multiplier<'a> {
         }
     }
 
-    fn multiply(&self, left: &[Column], right: &[Column], wanted: &mut [u32], inflation: f64) -> Result<Vec<Finished>> {
+    fn multiply(
+        &self,
+        left: &[Column],
+        right: &[Column],
+        wanted: &mut [u32],
+        inflation: f64,
+    ) -> Result<Vec<Finished>> {
         let is_large = left.len() > SMALL_COMPONENT;
         let approximate = is_large && self.pruning.is_some();
         let rule = Rule {
@@ -138,9 +149,12 @@ impl<'a> Multiplier<'a> {
             multiply_batch(&job, workspace, results)
         };
         if is_large {
-            wanted.par_chunks(LANES).zip(results.par_chunks_mut(LANES)).enumerate().with_max_len(8).try_for_each(|job| {
-                batch(job).map(|()| self.control.advance(LANES as u64))
-            })?;
+            wanted
+                .par_chunks(LANES)
+                .zip(results.par_chunks_mut(LANES))
+                .enumerate()
+                .with_max_len(8)
+                .try_for_each(|job| batch(job).map(|()| self.control.advance(LANES as u64)))?;
         } else {
             batch((0, (wanted, &mut results)))?;
         }
@@ -154,7 +168,14 @@ fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Resul
     let is_crowded = |&node: &u32| {
         let column = &right[node as usize];
         let mut products = 0;
-        if KNOBS[9] > 1.0 { let mut t = 0; column.for_each(|k, _| t += left[k as usize].len()); count(0, t); if t <= limit { count(6, t) } }
+        if KNOBS[9] > 1.0 {
+            let mut t = 0;
+            column.for_each(|k, _| t += left[k as usize].len());
+            count(0, t);
+            if t <= limit {
+                count(6, t)
+            }
+        }
         (0..column.len()).any(|index| {
             products += left[column.get(index).row as usize].len();
             products > limit
@@ -200,5 +221,5 @@ vectorized! {
         Ok(())
     }
 }
-vectorized! { #[inline(never)] fn panel_expand(panel: &mut Panel, l: &[Column], c: &[&Column], r: &Rule, s: bool) -> Result<()> { panel.expand(l, c, r, s) } }
-vectorized! { #[inline(never)] fn finish(p: &mut Pruner, c: &[super::column::Entry], w: super::prune::Summary, r: &Rule) -> Result<Finished> { p.finish(c, w, r) } }
+vectorized! { #[inline(never)] fn panel_expand(panel: &mut Panel, l: &[Column], c: &[&Column], r: &Rule, s: bool) -> Result<()> { let r = panel.expand(l, c, r, s); r } }
+vectorized! { #[inline(never)] fn finish(p: &mut Pruner, c: &[super::column::Entry], w: super::prune::Summary, r: &Rule) -> Result<Finished> { let r = p.finish(c, w, r); r } }

@@ -80,7 +80,12 @@ pub struct Pruner {
 impl Pruner {
     /// `candidates` are positive, and include every entry that the rule could keep.
     #[inline(always)]
-    pub fn finish(&mut self, candidates: &[Entry], whole: Summary, rule: &Rule) -> Result<Finished> {
+    pub fn finish(
+        &mut self,
+        candidates: &[Entry],
+        whole: Summary,
+        rule: &Rule,
+    ) -> Result<Finished> {
         let pruning = &rule.pruning;
         let recovers = pruning.recovers(whole.count_above, whole.mass_above);
         let count = if recovers { pruning.recover } else { whole.count_above.min(pruning.select) };
