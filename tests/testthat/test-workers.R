@@ -1,0 +1,45 @@
+report <- portable(function(task, threads, offset) {
+  c(value = task + offset, threads = threads, pid = Sys.getpid())
+})
+
+test_that("without a plan, tasks run here with every thread", {
+  expect_false(has_workers())
+  results <- do.call(rbind, map_workers(1:2, report, 2L, offset = 10))
+  expect_equal(results, cbind(value = 11:12, threads = 2, pid = Sys.getpid()))
+})
+
+test_that("workers keep the order, share the threads and leave the random stream alone", {
+  local_workers()
+  set.seed(1)
+  before <- .Random.seed
+  results <- as.data.frame(do.call(rbind, map_workers(1:5, report, 2L, offset = 10)))
+  expect_identical(.Random.seed, before)
+  expect_equal(results$value, 11:15)
+  expect_equal(results$threads, rep(1, 5))
+  expect_length(setdiff(results$pid, Sys.getpid()), 2)
+
+  refuse <- portable(function(task, threads) abort_input("Task {task} is 100%s wrong."))
+  expect_error(map_workers(1:2, refuse, 2L), "1 is 100%s", class = "flowblocks_error_input")
+})
+
+test_that("a worker on another machine takes one thread, unless Slurm gave it more", {
+  skip_if_not_installed("withr")
+  job <- list(
+    fun = report, arguments = list(offset = 0), machine = "", threads = 8, version = own_version()
+  )
+  withr::local_envvar(SLURM_CPUS_PER_TASK = NA)
+  expect_equal(run_task(1, job)[["threads"]], 1)
+  withr::local_envvar(SLURM_CPUS_PER_TASK = "2")
+  expect_equal(run_task(1, job)[["threads"]], min(2, core_available_threads()))
+  job$version <- "0.0.1"
+  expect_error(run_task(1, job), "not 0.0.1")
+})
+
+test_that("a worker that dies gives an error, and no partial result", {
+  local_workers()
+  die <- portable(function(task, threads) {
+    if (task == 2) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    task
+  })
+  expect_error(map_workers(1:4, die, 2L), "worker died", class = "flowblocks_error_worker")
+})
