@@ -1,0 +1,64 @@
+# Dense and sparse matrices alike, for the flow steps and the heatmaps.
+
+# Returns bare doubles with their names, or a dgCMatrix.
+check_matrix <- function(m, arg, call, allow_vector = FALSE) {
+  if (missing(m)) abort_argument("{.arg {arg}} is missing: give a matrix.", call = call)
+  if (is_s4_matrix(m)) {
+    return(as_sparse(m, arg, call))
+  }
+  if (!(is.numeric(m) || is.logical(m)) || !(is.matrix(m) || allow_vector && length(dim(m)) < 2)) {
+    abort_value(m, paste0("a numeric matrix", if (allow_vector) " or vector"), arg, call)
+  }
+  if (is.matrix(m)) {
+    matrix(as.double(m), nrow(m), ncol(m), dimnames = dimnames(m))
+  } else {
+    structure(as.double(m), names = names(m))
+  }
+}
+
+# Any Matrix class as a dgCMatrix with no stored zeros.
+as_sparse <- function(x, arg, call) {
+  tryCatch(methods::validObject(x), error = function(error) {
+    abort_input("{.arg {arg}} is not a valid Matrix object.", parent = error, call = call)
+  })
+  check_size(max(dim(x)), 0, call)
+  for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
+  Matrix::drop0(x)
+}
+
+# `valid` has a flag for each of `stored_values(m)`.
+check_entries <- function(m, valid, rule, arg, call) {
+  if (all(valid)) {
+    return(invisible())
+  }
+  at <- which.min(valid)
+  place <- if (isS4(m)) {
+    c(m@i[at] + 1L, findInterval(at - 1, m@p))
+  } else {
+    arrayInd(at, dim(m) %||% length(m))
+  }
+  facts <- list(arg = arg, rule = rule, place = toString(place), value = stored_values(m)[at])
+  abort_flowblocks(
+    "input", "The entries of {.arg {arg}} must be {rule}, but [{place}] is {value}.",
+    call, list2env(facts)
+  )
+}
+
+stored_values <- function(m) {
+  if (isS4(m)) m@x else as.vector(m)
+}
+
+as_base_matrix <- function(m) {
+  dense <- Matrix::as.matrix(m)
+  if (all(lengths(dimnames(dense)) == 0)) unname(dense) else dense
+}
+
+# The largest of `values`, which are not negative, in each of the groups 1..count.
+group_max <- function(values, group, count) {
+  rising <- order(values)
+  replace(numeric(count), group[rising], values[rising])
+}
+
+group_sum <- function(values, group, count) {
+  replace(numeric(count), unique(group), rowsum(values, group, reorder = FALSE))
+}

@@ -1,0 +1,218 @@
+# The one heatmap behind every picture of a matrix.
+
+# A longer side is binned to at most this many pixels.
+max_pixels <- 300
+
+# An axis with more rows or columns than this does not name each.
+max_named <- 40
+
+# One side of a heatmap.
+#
+# place     where each row (or column) of the matrix is drawn
+# bin       how many of them a pixel covers
+# sizes     the sizes of the clusters in drawing order, if `membership` sorts the side
+# breaks, labels, title  its axis
+heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL) {
+  drawn <- if (is.null(membership)) seq_len(n) else order(membership)
+  sizes <- if (!is.null(membership)) cluster_sizes(membership)
+  if (n <= max_named) {
+    breaks <- seq_len(n)
+    labels <- plot_text(node_labels(names, drawn))
+  } else if (any(sizes >= n / max_named)) {
+    labels <- which(sizes >= n / max_named)
+    breaks <- (cumsum(sizes) - (sizes - 1) / 2)[labels]
+    title <- if (!is.null(title)) paste0(title, ", by cluster")
+  } else {
+    breaks <- unique(pmax(whole_breaks(c(1, n)), 1))
+    labels <- plain_numbers(breaks)
+  }
+  list(
+    n = n, place = order(drawn), bin = max(ceiling(n / max_pixels), 1), sizes = sizes,
+    breaks = breaks, labels = as.character(labels), title = title
+  )
+}
+
+# The cells of a matrix that are not zero.
+matrix_cells <- function(m, call = parent.frame()) {
+  if (isS4(m)) sparse_cells(m, call) else dense_cells(m, call)
+}
+
+# A data frame with each pixel's centre (`row`, `column`) and the mean `value` of its observed
+# cells, or NA if it has none. `cells` lists `row`, `column` and `value`, which is NA if unobserved;
+# other cells are zero. `dim` is the size of the matrix, if it is smaller than the sides.
+heatmap_pixels <- function(cells, rows, columns, dim = c(rows$n, columns$n)) {
+  heights <- bin_lengths(dim[1], rows$bin)
+  widths <- bin_lengths(dim[2], columns$bin)
+  count <- length(heights) * length(widths)
+  down <- (rows$place - 1L) %/% as.integer(rows$bin) + 1L
+  across <- (columns$place - 1L) %/% as.integer(columns$bin)
+  pixel <- down[cells$row] + length(heights) * across[cells$column]
+
+  seen <- !is.na(cells$value)
+  observed <- as.vector(outer(heights, widths)) - tabulate(pixel[!seen], count)
+  means <- group_sum(cells$value[seen] / observed[pixel[seen]], pixel[seen], count)
+  centres <- function(lengths, bin) bin * (seq_along(lengths) - 0.5) + 0.5
+  list2DF(list(
+    row = rep(centres(heights, rows$bin), length(widths)),
+    column = rep(centres(widths, columns$bin), each = length(heights)),
+    value = replace(means, observed == 0, NA)
+  ))
+}
+
+bin_lengths <- function(n, bin) {
+  diff(unique(c(seq(0, n, by = bin), n)))
+}
+
+# Stacks a named list of data frames, with the names as the factor `panel`.
+stack_panels <- function(frames) {
+  titles <- make.unique(plot_text(names(frames), width = 60), sep = " ")
+  stacked <- list2DF(do.call(Map, c(list(c), unname(frames))))
+  stacked$panel <- factor(rep(titles, vapply(frames, nrow, integer(1))), titles)
+  stacked
+}
+
+# `panels` is a list of results of `heatmap_pixels()`, with names unless there is just one.
+#
+# legend   the title of the colour bar, or NULL for none
+# numbers  whether to write the values in, with `digits` decimals; NULL does so where they fit
+# root     whether a heatmap without numbers is shaded by the square root, to show small values
+draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL, digits = 2,
+                         root = FALSE, limits = NULL, ncol = NULL) {
+  pixels <- if (is.null(names(panels))) panels[[1]] else stack_panels(panels)
+  if (nrow(pixels) == 0) {
+    return(empty_plot("There is nothing to draw."))
+  }
+  ncol <- min(ncol %||% panel_columns(length(panels)), length(panels))
+  across <- columns$n * ncol
+  down <- rows$n * ceiling(length(panels) / ncol)
+  numbers <- numbers %||% (max(across, down) <= 24)
+  shades <- heat_shades(pixels$value, limits, root && !numbers)
+
+  ggplot2::ggplot(pixels, ggplot2::aes(.data$column, .data$row)) +
+    heat_layer(rows, columns) +
+    (if (numbers) number_layer(pixels, shades, digits, across, down)) +
+    ggplot2::scale_fill_gradientn(
+      legend, colours = shades$ramp, limits = shades$limits, rescaler = shades$position,
+      na.value = missing_colour, guide = if (numbers || is.null(legend)) "none" else "colourbar"
+    ) +
+    (if (!is.null(names(panels))) ggplot2::facet_wrap("panel", ncol = ncol)) +
+    heatmap_frame(rows, columns, across, down) +
+    ggplot2::labs(caption = heatmap_caption(rows, columns, anyNA(pixels$value) && !numbers))
+}
+
+panel_columns <- function(count) {
+  if (count <= 3) count else ceiling(sqrt(count))
+}
+
+heat_layer <- function(rows, columns) {
+  fill <- ggplot2::aes(fill = .data$value)
+  if (max(rows$n, columns$n) > max_named) {
+    return(ggplot2::geom_raster(fill))
+  }
+  ggplot2::geom_tile(fill, width = 1, height = 1, colour = "grey90", linewidth = 0.2)
+}
+
+# The colour ramp, its limits, and the position of a value on it. Zero is always white.
+heat_shades <- function(values, limits, root) {
+  signed <- any(values < 0, na.rm = TRUE)
+  largest <- max(abs(values), 0, na.rm = TRUE)
+  if (largest == 0) largest <- 1
+  limits <- limits %||% c(if (signed) -largest else 0, largest)
+  position <- function(x, ...) {
+    share <- x / limits[2]
+    if (signed) (share + 1) / 2 else if (root) sqrt(share) else share
+  }
+  ramp <- c(if (signed) rev(negative_ramp[-1]), positive_ramp)
+  list(ramp = ramp, limits = limits, position = position)
+}
+
+# `across` and `down` count the cells of all panels, which decides how large a number can be.
+number_layer <- function(pixels, shades, digits, across, down) {
+  value <- pixels$value
+  whole <- all(value == round(value), na.rm = TRUE)
+  pixels$label <- sprintf("%.*f", if (whole) 0L else as.integer(digits), value)
+  huge <- which(abs(value) >= 1e7)
+  pixels$label[huge] <- sprintf("%.1e", value[huge])
+  pixels$label[value %in% 0] <- "0"
+
+  position <- shades$position(replace(value, is.na(value), 0))
+  ink <- ink_on(grDevices::colorRamp(shades$ramp, space = "Lab")(position))
+  ggplot2::geom_text(
+    ggplot2::aes(label = .data$label), pixels, colour = replace(ink, value %in% 0, "grey45"),
+    size = min(4, 200 / (across * max(nchar(pixels$label), 2)), 50 / down)
+  )
+}
+
+# Axes as for a printed matrix: row 1 at the top, and the columns named above.
+heatmap_frame <- function(rows, columns, across, down) {
+  crowded <- columns$n <= max_named && across * max(nchar(columns$labels)) > 70
+  named <- c(length(columns$breaks) * across / columns$n, length(rows$breaks) * down / rows$n)
+  list(
+    ggplot2::scale_x_continuous(
+      columns$title, breaks = columns$breaks, labels = columns$labels, position = "top",
+      guide = ggplot2::guide_axis(check.overlap = TRUE, angle = if (crowded) 90 else 0)
+    ),
+    ggplot2::scale_y_reverse(
+      rows$title, breaks = rows$breaks, labels = rows$labels,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ),
+    heatmap_coordinates(rows, columns),
+    theme_flowblocks(),
+    ggplot2::theme(
+      aspect.ratio = min(max(rows$n / columns$n, 1 / 4), 4),
+      axis.text = ggplot2::element_text(size = if (max(named) > 24) 6.5 else 9),
+      panel.grid.major = ggplot2::element_blank(),
+      panel.border = ggplot2::element_rect(fill = NA, colour = "grey60"),
+      strip.placement = "outside"
+    )
+  )
+}
+
+heatmap_coordinates <- function(rows, columns) {
+  ggplot2::coord_cartesian(c(0, columns$n) + 0.5, c(rows$n, 0) + 0.5, expand = FALSE)
+}
+
+heatmap_caption <- function(rows, columns, has_missing) {
+  notes <- c(
+    if (is_binned(rows, columns)) {
+      sprintf("A pixel is the mean of %s by %s cells.", rows$bin, columns$bin)
+    },
+    if (has_missing) "Grey cells are missing."
+  )
+  if (length(notes) > 0) paste(notes, collapse = " ")
+}
+
+is_binned <- function(rows, columns) {
+  rows$bin > 1 || columns$bin > 1
+}
+
+# Borders are left out for clusters so small that a border would hide them.
+has_border <- function(side) {
+  side$sizes >= side$n / 150
+}
+
+# A box around each cluster's own block.
+cluster_boxes <- function(side) {
+  end <- cumsum(side$sizes) + 0.5
+  start <- (end - side$sizes)[has_border(side)]
+  end <- end[has_border(side)]
+  if (length(end) > 0) {
+    ggplot2::annotate(
+      "rect", xmin = start, xmax = end, ymin = start, ymax = end,
+      fill = NA, colour = plot_colours[["red"]], linewidth = 0.5
+    )
+  }
+}
+
+# Lines between all blocks.
+block_lines <- function(rows, columns) {
+  borders <- function(side) {
+    ends <- cumsum(side$sizes)[has_border(side)]
+    ends[ends < side$n] + 0.5
+  }
+  colour <- plot_colours[["red"]]
+  list(
+    ggplot2::geom_hline(yintercept = borders(rows), colour = colour, linewidth = 0.35),
+    ggplot2::geom_vline(xintercept = borders(columns), colour = colour, linewidth = 0.35)
+  )
+}

@@ -1,0 +1,118 @@
+#' Plot a fit
+#'
+#' `plot(fit)` draws the picture that `type` names, and `ggplot2::autoplot(fit)` returns it without
+#' drawing, so that you can add to it. Both need ggplot2. `plot(fit, graph)` is
+#' [igraph's picture][igraph::plot.communities] of the graph, coloured by cluster.
+#'
+#' @section Any fit:
+#' * `"adjacency"`: the adjacency matrix with the nodes sorted by cluster, and borders around the
+#'   blocks. Senders are rows, and cluster 1 is at the top left.
+#' * `"sizes"`: the size of each cluster. With more than 50 clusters both axes are logarithmic.
+#'
+#' @section Markov clustering:
+#' * `"flow"`: the flow matrix as the iterations go by, sorted by cluster. It needs a fit made with
+#'   `keep = "steps"`. `iterations` chooses the panels, where 0 is the start.
+#' * `"convergence"`: the [chaos][mcl] after each iteration, and the level at which the run stops.
+#'
+#' @section Large graphs:
+#' A matrix with more than 300 rows or columns is binned, so that a pixel shows the mean of several
+#' cells. Shading then follows the square root, which keeps sparse regions visible. Clusters with
+#' less than 1/150 of the nodes get no border.
+#'
+#' @param x,object A result of [mcl()].
+#' @param y The igraph object that was clustered, for igraph's picture.
+#' @param type Which picture: see the sections below.
+#' @param ... For `plot(fit)`, the arguments of `autoplot()`. For `plot(fit, graph)`, those of
+#'   [igraph::plot.communities()]. `autoplot()` takes no others.
+#' @param iterations For `"flow"`, the iterations to show. `NULL` takes six, from start to end.
+#' @return `autoplot()` returns a ggplot, whose `$data` holds what is drawn. `plot(fit)` returns the
+#'   same, invisibly.
+#' @seealso [plot_matrix()] for any matrix.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' karate <- igraph::make_graph("Zachary")
+#' fit <- mcl(karate)
+#' plot(fit, karate)
+#' plot(fit)
+#' ggplot2::autoplot(fit, type = "convergence") + ggplot2::ggtitle("The karate club")
+#' @export
+plot.flowblocks_fit <- function(x, y, ...) {
+  if (missing(y)) {
+    need_ggplot2()
+    picture <- ggplot2::autoplot(x, ...)
+    print(picture)
+    return(invisible(picture))
+  }
+  if (!inherits(y, "igraph")) {
+    abort_argument(c(
+      "{.arg y} must be an igraph object, not {describe(y)}.",
+      i = "For the other pictures, leave it out and name a {.arg type}."
+    ))
+  }
+  # This also loads igraph, and so registers the next method.
+  if (igraph::vcount(y) != x$vcount) {
+    abort_argument(
+      "{.arg y} has {count_of(igraph::vcount(y), 'node')}, but the fit has {big_number(x$vcount)}."
+    )
+  }
+  NextMethod()
+}
+
+# `cells` is a list of panels, each the cells of one matrix. See `draw_heatmap()`.
+plot_adjacency <- function(cells, rows, columns) {
+  weighted <- any(vapply(cells, function(panel) any(panel$value != 1, na.rm = TRUE), logical(1)))
+  legend <- if (is_binned(rows, columns)) {
+    if (weighted) "Mean\nweight" else "Density"
+  } else if (weighted) {
+    "Weight"
+  }
+  panels <- lapply(cells, heatmap_pixels, rows, columns)
+  draw_heatmap(panels, rows, columns, legend, numbers = FALSE, root = TRUE)
+}
+
+# `memberships` is a list, with names unless there is just one.
+plot_sizes <- function(memberships) {
+  sizes <- lapply(memberships, cluster_sizes)
+  few <- max(lengths(sizes)) <= 50
+  frames <- lapply(sizes, function(size) {
+    # Sizes fall, so the two ends of each run of equal ones give the whole curve.
+    cluster <- which(few | !duplicated(size) | !duplicated(size, fromLast = TRUE))
+    list2DF(list(cluster = cluster, size = size[cluster]))
+  })
+  data <- if (is.null(names(frames))) frames[[1]] else stack_panels(frames)
+  ggplot2::ggplot(data, ggplot2::aes(.data$cluster, .data$size)) +
+    (if (few) size_bars() else size_curve()) +
+    (if (!is.null(names(frames))) ggplot2::facet_wrap("panel", scales = "free")) +
+    ggplot2::labs(x = "Cluster", y = "Nodes") +
+    theme_flowblocks()
+}
+
+size_bars <- function() {
+  list(
+    ggplot2::geom_col(fill = plot_colours[["blue"]], width = 0.8),
+    scale_x_bars(),
+    ggplot2::scale_y_continuous(breaks = whole_breaks, labels = plain_numbers)
+  )
+}
+
+size_curve <- function() {
+  list(
+    ggplot2::geom_step(colour = plot_colours[["blue"]], linewidth = 0.8),
+    ggplot2::scale_x_log10(labels = plain_numbers),
+    ggplot2::scale_y_log10(labels = plain_numbers)
+  )
+}
+
+# An axis for bars at whole numbers, which names each bar if there are few.
+scale_x_bars <- function() {
+  each_bar <- function(limits) {
+    if (diff(limits) > 20) whole_breaks(limits) else seq(ceiling(limits[1]), limits[2])
+  }
+  ggplot2::scale_x_continuous(breaks = each_bar, expand = ggplot2::expansion(add = 0.3))
+}
+
+# Refuses an argument that only another type of plot reads.
+check_used_by <- function(x, types, type, arg = deparse(substitute(x)), call = parent.frame()) {
+  if (!is.null(x) && !type %in% types) {
+    abort_argument("{.arg {arg}} has no effect on the plot of type {.val {type}}.", call = call)
+  }
+}
