@@ -129,17 +129,19 @@ heat_shades <- function(values, limits, root) {
 # `across` and `down` count the cells of all panels, which decides how large a number can be.
 number_layer <- function(pixels, shades, digits, across, down) {
   value <- pixels$value
-  whole <- all(value == round(value), na.rm = TRUE)
-  pixels$label <- sprintf("%.*f", if (whole) 0L else as.integer(digits), value)
+  panel <- pixels$panel %||% integer(length(value))
+  has_fractions <- panel %in% panel[which(value != round(value))]
+  pixels$label <- sprintf("%.*f", ifelse(has_fractions, as.integer(digits), 0L), value)
   huge <- which(abs(value) >= 1e7)
   pixels$label[huge] <- sprintf("%.1e", value[huge])
   pixels$label[value %in% 0] <- "0"
 
   position <- shades$position(replace(value, is.na(value), 0))
   ink <- ink_on(grDevices::colorRamp(shades$ramp, space = "Lab")(position))
+  ink[which(round(value, digits) == 0 & abs(value) < shades$limits[2] / 50)] <- "grey40"
   ggplot2::geom_text(
-    ggplot2::aes(label = .data$label), pixels, colour = replace(ink, value %in% 0, "grey45"),
-    size = min(4, 200 / (across * max(nchar(pixels$label), 2)), 50 / down)
+    ggplot2::aes(label = .data$label), pixels, colour = ink,
+    size = min(4, 185 / (across * max(nchar(pixels$label), 2)), 50 / down)
   )
 }
 
@@ -163,6 +165,7 @@ heatmap_frame <- function(rows, columns, across, down) {
       axis.text = ggplot2::element_text(size = if (max(named) > 24) 6.5 else 9),
       panel.grid.major = ggplot2::element_blank(),
       panel.border = ggplot2::element_rect(fill = NA, colour = "grey60"),
+      panel.spacing = ggplot2::unit(12, "pt"),
       strip.placement = "outside"
     )
   )

@@ -66,20 +66,18 @@ converged_chaos <- 1e-4
 plot_chaos <- function(fit) {
   history <- fit$history
   # Chaos can reach zero, which a logarithmic axis cannot show.
-  lowest <- 1e-8
-  history$drawn <- pmax(history$chaos, lowest)
-  powers <- function(breaks) {
-    paste0(ifelse(breaks <= lowest * 1.01, "up to ", ""), sprintf("%g", breaks))
-  }
+  breaks <- 10^seq(-8, 8, by = 2)
+  labels <- paste0(ifelse(breaks == breaks[1], "up to ", ""), plain_numbers(breaks))
+  history$drawn <- pmax(history$chaos, breaks[1])
   colour <- plot_colours[["blue"]]
   ggplot2::ggplot(history, ggplot2::aes(.data$iteration, .data$drawn)) +
     ggplot2::geom_hline(yintercept = converged_chaos, linetype = "dashed", colour = "grey40") +
     (if (nrow(history) > 1) ggplot2::geom_line(colour = colour)) +
     ggplot2::geom_point(colour = colour) +
     ggplot2::scale_x_continuous("Iteration", breaks = whole_breaks) +
-    ggplot2::scale_y_log10("Chaos", breaks = 10^seq(-8, 8, by = 2), labels = powers) +
+    ggplot2::scale_y_log10("Chaos", breaks = breaks, labels = labels) +
     ggplot2::labs(caption = sprintf(
-      "The run stops below the dashed line. Pruning kept %.1f%% of the flow in the worst iteration.",
+      "The run stops below the dashed line. Pruning kept at least %.1f%% of the flow.",
       100 * min(history$kept_mass)
     )) +
     theme_flowblocks()
