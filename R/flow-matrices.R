@@ -6,7 +6,9 @@ check_matrix <- function(m, arg, call, allow_vector = FALSE) {
   if (is_s4_matrix(m)) {
     return(as_sparse(m, arg, call))
   }
-  if (!(is.numeric(m) || is.logical(m)) || !(is.matrix(m) || allow_vector && length(dim(m)) < 2)) {
+  has_numbers <- is.numeric(m) | is.logical(m)
+  has_shape <- length(dim(m)) %in% if (allow_vector) 0:2 else 2
+  if (!has_numbers || !has_shape) {
     abort_value(m, paste0("a numeric matrix", if (allow_vector) " or vector"), arg, call)
   }
   if (is.matrix(m)) {

@@ -1,18 +1,19 @@
 # The one heatmap behind every picture of a matrix.
 
-# A longer side is binned to at most this many pixels.
-max_pixels <- 300
+# Longer sides are binned to this many pixels across all panels. With more than a device has, it
+# would drop some.
+max_pixels <- 250
 
 # An axis with more rows or columns than this does not name each.
 max_named <- 40
 
-# One side of a heatmap.
+# One side of a heatmap that has `panels` panels.
 #
 # place     where each row (or column) of the matrix is drawn
 # bin       how many of them a pixel covers
 # sizes     the sizes of the clusters in drawing order, if `membership` sorts the side
 # breaks, labels, title  its axis
-heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL) {
+heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL, panels = 1) {
   drawn <- if (is.null(membership)) seq_len(n) else order(membership)
   sizes <- if (!is.null(membership)) cluster_sizes(membership)
   if (n <= max_named) {
@@ -21,13 +22,15 @@ heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL) {
   } else if (any(sizes >= n / max_named)) {
     labels <- which(sizes >= n / max_named)
     breaks <- (cumsum(sizes) - (sizes - 1) / 2)[labels]
-    title <- if (!is.null(title)) paste0(title, ", by cluster")
+    title <- if (title == "Node") "Cluster" else paste(title, "cluster")
   } else {
     breaks <- unique(pmax(whole_breaks(c(1, n)), 1))
     labels <- plain_numbers(breaks)
+    if (!is.null(membership)) title <- paste(title, "(sorted by cluster)")
   }
+  pixels <- max(max_pixels %/% panel_columns(panels), max_named)
   list(
-    n = n, place = order(drawn), bin = max(ceiling(n / max_pixels), 1), sizes = sizes,
+    n = n, place = order(drawn), bin = max(ceiling(n / pixels), 1), sizes = sizes,
     breaks = breaks, labels = as.character(labels), title = title
   )
 }
@@ -89,7 +92,7 @@ draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL
   shades <- heat_shades(pixels$value, limits, root && !numbers)
 
   ggplot2::ggplot(pixels, ggplot2::aes(.data$column, .data$row)) +
-    heat_layer(rows, columns) +
+    heat_layer(rows, columns, ruled = max(across, down) <= 60) +
     (if (numbers) number_layer(pixels, shades, digits, across, down)) +
     ggplot2::scale_fill_gradientn(
       legend, colours = shades$ramp, limits = shades$limits, rescaler = shades$position,
@@ -104,12 +107,14 @@ panel_columns <- function(count) {
   if (count <= 3) count else ceiling(sqrt(count))
 }
 
-heat_layer <- function(rows, columns) {
+heat_layer <- function(rows, columns, ruled) {
   fill <- ggplot2::aes(fill = .data$value)
   if (max(rows$n, columns$n) > max_named) {
     return(ggplot2::geom_raster(fill))
   }
-  ggplot2::geom_tile(fill, width = 1, height = 1, colour = "grey90", linewidth = 0.2)
+  ggplot2::geom_tile(
+    fill, width = 1, height = 1, colour = if (ruled) "grey90" else NA, linewidth = 0.2
+  )
 }
 
 # The colour ramp, its limits, and the position of a value on it. Zero is always white.

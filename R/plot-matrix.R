@@ -4,8 +4,8 @@
 #' values are blue, negative ones orange, and missing ones grey. An exact zero is written `0`, and
 #' a value that only rounds to zero `0.00`.
 #'
-#' A matrix with more than 300 rows or columns is binned, so that a pixel shows the mean of several
-#' cells. A sparse matrix is never made dense.
+#' A matrix with more than 250 rows or columns (fewer, in panels) is binned, so that a pixel shows
+#' the mean of several cells. A sparse matrix is never made dense.
 #'
 #' @param m A base matrix or a Matrix, or a list of them, which are drawn as panels with one colour
 #'   scale. The names of the list are their titles.
@@ -70,6 +70,6 @@ shared_side <- function(matrices, margin) {
   heatmap_side(
     max(vapply(matrices, function(panel) dim(panel)[margin], integer(1))),
     if (length(names) == 1) names[[1]],
-    title = names(dimnames(matrices[[1]]))[margin]
+    title = names(dimnames(matrices[[1]]))[margin], panels = length(matrices)
   )
 }

@@ -18,8 +18,8 @@ autoplot.flowblocks_mcl <- function(object, type = "adjacency", ..., # nolint: o
   )
 }
 
-mcl_side <- function(fit, title) {
-  heatmap_side(fit$vcount, fit$names, fit$membership, title)
+mcl_side <- function(fit, title, panels = 1) {
+  heatmap_side(fit$vcount, fit$names, fit$membership, title, panels)
 }
 
 plot_mcl_adjacency <- function(fit, call = parent.frame()) {
@@ -38,8 +38,8 @@ plot_flow <- function(fit, iterations, call = parent.frame()) {
     ), call = call)
   }
   iterations <- check_iterations(iterations, length(fit$steps), call)
-  rows <- mcl_side(fit, "To")
-  columns <- mcl_side(fit, "From")
+  rows <- mcl_side(fit, "To", length(iterations))
+  columns <- mcl_side(fit, "From", length(iterations))
   panels <- lapply(iterations, function(step) {
     flow <- if (step == 0) first_flow(fit$network, fit$settings$loops, call) else fit$steps[[step]]
     heatmap_pixels(matrix_cells(flow, call), rows, columns)

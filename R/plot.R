@@ -15,9 +15,9 @@
 #' * `"convergence"`: the [chaos][mcl] after each iteration, and the level at which the run stops.
 #'
 #' @section Large graphs:
-#' A matrix with more than 300 rows or columns is binned, so that a pixel shows the mean of several
-#' cells. Shading then follows the square root, which keeps sparse regions visible. Clusters with
-#' less than 1/150 of the nodes get no border.
+#' A matrix with more than 250 rows or columns (fewer, in panels) is binned, so that a pixel shows
+#' the mean of several cells. Where no numbers are written in, shading follows the square root,
+#' which keeps sparse regions visible. Clusters with less than 1/150 of the nodes get no border.
 #'
 #' @param x,object A result of [mcl()].
 #' @param y The igraph object that was clustered, for igraph's picture.

@@ -28,8 +28,8 @@ values are blue, negative ones orange, and missing ones grey. An exact zero is w
 a value that only rounds to zero \code{0.00}.
 }
 \details{
-A matrix with more than 300 rows or columns is binned, so that a pixel shows the mean of several
-cells. A sparse matrix is never made dense.
+A matrix with more than 250 rows or columns (fewer, in panels) is binned, so that a pixel shows
+the mean of several cells. A sparse matrix is never made dense.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -13,7 +13,8 @@ test_that("each number is written in its cell, with row 1 at the top", {
   expect_identical(axis_labels(picture, "x"), c("x", "y", "z"))
   expect_draws(picture)
   expect_setequal(layers_of(plot_matrix(roads), "GeomText")[[1]]$label, c("0", "1"))
-  expect_identical(layers_of(plot_matrix(cbind(1 / 3), digits = 4), "GeomText")[[1]]$label, "0.3333")
+  third <- plot_matrix(cbind(1 / 3), digits = 4)
+  expect_identical(layers_of(third, "GeomText")[[1]]$label, "0.3333")
 })
 
 test_that("numbers can be read on every shade", {
@@ -47,8 +48,8 @@ test_that("a large matrix is binned to means", {
   expect_equal(drawn_matrix(plot_matrix(m)), means)
   expect_equal(drawn_matrix(plot_matrix(Matrix::Matrix(m, sparse = TRUE))), means)
 
-  huge <- plot_matrix(Matrix::Diagonal(3e5))
-  expect_equal(drawn_matrix(huge), diag(300) / 1000)
+  huge <- plot_matrix(Matrix::Diagonal(2.5e5))
+  expect_equal(drawn_matrix(huge), diag(250) / 1000)
   expect_length(layers_of(huge, "GeomText"), 0)
 })
 
