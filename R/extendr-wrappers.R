@@ -5,6 +5,10 @@ NULL
 
 core_available_threads <- function() .Call(wrap__core_available_threads)
 
+core_gunzip <- function(packed, host) .Call(wrap__core_gunzip, packed, host)
+
+core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes, comments)
+
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 
 core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)

@@ -13,5 +13,6 @@ pub mod mcl;
 pub mod memory;
 pub mod modularity;
 pub mod numbering;
+pub mod text;
 
 pub use error::{Error, Result};

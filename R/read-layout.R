@@ -1,0 +1,222 @@
+# How a table is laid out, judged from its first lines. A layout is a list:
+#
+# sep, quote    how lines are split
+# skip          the lines above the first edge: titles and the header
+# header        the header's cells, or NULL
+# names         those, or the names that the user gave
+# width         how many fields a row may fill
+# span          the most fields in a row, empty ones included
+# cells         the first rows of edges, as a matrix of text
+# abc           whether the rules of mcl's label format apply
+# by_ids        whether the only sign of a header was text above numeric node ids
+
+sample_lines <- 100L
+
+# Each usual name of an edge's first end, with that of its second, in lower case and bare.
+end_names <- c(
+  from = "to", source = "target", src = "dst", src = "dest", src = "tgt", source = "destination",
+  origin = "destination", sender = "receiver", sender = "recipient", ego = "alter",
+  query = "subject", query = "target", query = "hit", qseqid = "sseqid", qacc = "sacc",
+  qaccver = "saccver", bait = "prey", regulator = "target", tf = "target"
+)
+end_stems <- "(node|vertex|gene|protein|interactor|id|name|item)"
+weight_names <- c("weight", "weights", "score", "combinedscore", "value", "count", "similarity")
+
+bare_names <- function(names) {
+  gsub("[^a-z0-9]", "", tolower(iconv(names, "UTF-8", "ASCII", sub = "x")))
+}
+
+# The positions of the two ends among column names, or NULL. "source_id" counts as "source".
+find_ends <- function(names) {
+  names <- bare_names(names)
+  roles <- sub("(node|gene|protein)?(id|name)?$", "", names)
+  pair <- which(names(end_names) %in% roles & end_names %in% roles)[1]
+  if (!is.na(pair)) {
+    return(match(c(names(end_names)[pair], end_names[[pair]]), roles))
+  }
+  first <- grep(paste0(end_stems, "[1a]$"), names)[1]
+  second <- match(sub("1$", "2", sub("a$", "b", names[first])), names)
+  if (!is.na(second)) c(first, second)
+}
+
+read_layout <- function(source, options, skip) {
+  header <- options$header
+  lines <- first_lines(source, skip + sample_lines)
+  lines <- lines[seq_along(lines) > skip]
+  extension <- tolower(tools::file_ext(sub("[.]gz$", "", source$path, ignore.case = TRUE)))
+  sep <- options$sep %||% guess_separator(lines, extension)
+  # The label format has no quoting, but write.table() puts quotes on every line.
+  quote <- options$quote %||% (extension != "abc" || all(startsWith(lines, "\"")))
+  layout <- list(
+    sep = sep, quote = quote, skip = skip, lines = lines,
+    abc = sep %in% c("\t", " ") && !extension %in% c("csv", "tsv")
+  )
+  layout$cells <- sample_cells(layout, source)
+  layout <- drop_rows(layout, count_titles(layout, header, source))
+  # A title may have had more fields than the table.
+  if (layout$skip > skip) layout$cells <- sample_cells(layout, source)
+  layout$span <- ncol(layout$cells)
+  sign <- if (is.null(header)) header_sign(layout$cells) else if (header) "given" else "none"
+  layout$by_ids <- sign == "ids"
+  layout$width <- usual(filled_width(layout$cells))
+  if (sign != "none") layout <- take_header(layout, is.null(options$columns), source)
+  if (is.null(header)) check_no_later_header(layout, source)
+  layout$names <- options$columns %||% layout$header
+  if (!is.null(layout$names)) layout[c("width", "abc")] <- list(length(layout$names), FALSE)
+  layout
+}
+
+guess_separator <- function(lines, extension) {
+  lines <- gsub("\"[^\"]*\"", "x", lines)
+  share <- function(pattern) mean(grepl(pattern, lines))
+  shares <- vapply(c("\t", ";", ","), share, numeric(1))
+  # The commas of `a b 1,5` are decimal marks, and the semicolons of `a;x,b;y,1` are in names.
+  if (share("^ *[^ ,;]+ +[^ ,;]+ +[0-9.]*[0-9],[0-9]+ *$") >= shares[[","]]) shares[[","]] <- 0
+  if (share("^[^,]+,[^,]*[^0-9,], *[0-9.]+$") >= 0.5) shares[[";"]] <- 0
+  if (shares[["\t"]] >= 0.5) {
+    "\t"
+  } else if (max(shares) >= 0.5 || extension == "csv" && max(shares) > 0) {
+    names(which.max(shares))
+  } else if (shares[["\t"]] > 0) {
+    "\t"
+  } else {
+    " "
+  }
+}
+
+sample_cells <- function(layout, source) {
+  matrix(unlist(split_text(layout$lines, layout, source)), length(layout$lines))
+}
+
+drop_rows <- function(layout, count) {
+  kept <- seq_along(layout$lines) > count
+  layout$lines <- layout$lines[kept]
+  layout$cells <- layout$cells[kept, , drop = FALSE]
+  layout$skip <- layout$skip + count
+  layout
+}
+
+# For each row, the position of its last field that is not empty.
+filled_width <- function(cells) {
+  max.col(cbind(rep(TRUE, nrow(cells)), cells != ""), ties.method = "last") - 1L
+}
+
+# The commonest value; of equally common ones, the last.
+usual <- function(values) {
+  values <- rev(values)
+  values[which.max(tabulate(match(values, values)))]
+}
+
+# The rows above the table: those that hold no edge, and thinner ones above a usual header.
+count_titles <- function(layout, header, source) {
+  cells <- layout$cells
+  filled <- rowSums(cells != "")
+  count <- 0L
+  while (count < nrow(cells) && is_title(layout, count + 1L, header, source)) count <- count + 1L
+  if (count == nrow(cells)) {
+    abort_line(source, layout$skip + 1, "has one field, and no edge follows it.",
+               "If the fields have an unusual separator, give it as {.arg sep}.")
+  }
+  below <- count + 2L
+  if (!isFALSE(header) && below < nrow(cells) && !any(is_numeral(cells[below - 1L, -(1:2)])) &&
+        filled[below - 1L] != filled[below] && has_usual_names(cells, below)) {
+    count <- count + 1L
+  }
+  count
+}
+
+is_title <- function(layout, row, header, source) {
+  cells <- layout$cells
+  spaced <- layout$sep == " " || layout$abc && !grepl("\t", layout$lines[row], fixed = TRUE)
+  if (!spaced) {
+    return(sum(cells[row, ] != "") < 2)
+  }
+  words <- strsplit(trimws(layout$lines[row]), "[ \t]+")[[1]]
+  if (length(words) < 2 || row == nrow(cells)) {
+    return(length(words) < 2)
+  }
+  # Where spaces separate fields, a title shows only in that the rows below are unlike it.
+  below <- cells[-seq_len(row), , drop = FALSE]
+  alike <- if (layout$sep == " ") {
+    filled_width(below) == filled_width(cells)[row]
+  } else {
+    filled_width(below) == 1 & lengths(strsplit(below[, 1], " +")) == length(words)
+  }
+  known <- any(words[1:2] %in% unlist(strsplit(below[, 1:2], " ", fixed = TRUE)))
+  if (any(alike) || known && length(words) <= 3 || !is.null(find_ends(words))) {
+    return(FALSE)
+  }
+  position <- layout$skip + row
+  set_apart <- (as.double(line_number(source, position)) + 1) %in% source$dropped
+  could_be_edge <- length(words) == 2 || length(words) == 3 && is_numeral(words[3])
+  if (set_apart || !could_be_edge) {
+    return(TRUE)
+  }
+  if (is.null(header)) {
+    abort_line(source, position, "could be a title or an edge: {.val {layout$lines[row]}}.",
+               "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
+  }
+  header && layout$sep == "\t"
+}
+
+has_usual_names <- function(cells, row) {
+  ends <- find_ends(cells[row, ])
+  if (is.null(ends) || any(is_numeral(cells[row, ]))) {
+    return(FALSE)
+  }
+  # Nodes can be called gene1 and gene2 as well, but then others are named like them.
+  stem <- function(labels) sub("([0-9]+|[[:alpha:]])$", "", labels)
+  own <- stem(cells[row, ends])
+  others <- cells[-row, ends][cells[-row, ends] != rep(cells[row, ends], each = nrow(cells) - 1)]
+  own[1] != own[2] || !own[1] %in% stem(others)
+}
+
+# What marks the first row as a header: "names", text above numeric "values" or "ids", or "none".
+header_sign <- function(cells) {
+  if (has_usual_names(cells, 1)) {
+    return("names")
+  }
+  first <- cells[1, ]
+  below <- cells[-1, , drop = FALSE]
+  numerals <- matrix(is_numeral(below), nrow(below))
+  numeric <- colSums(numerals) > 0 & colSums(!numerals & !is_no_value(below)) == 0
+  is_text <- !is_numeral(first) & !is_no_value(first)
+  # `a b 1.5x` above other edges of a or b is an edge with a damaged weight.
+  damaged <- any(first[1:2] %in% below[, 1:2]) & grepl("^[^[:alpha:]]| [0-9]", first)
+  titled <- which(numeric & is_text & !damaged)
+  if (length(titled) == 0 || any(numeric & is_numeral(first))) {
+    "none"
+  } else if (max(titled) > 2) {
+    "values"
+  } else if (length(titled) == 2 || !any(first[1:2] %in% below[, 1:2])) {
+    "ids"
+  } else {
+    "none"
+  }
+}
+
+take_header <- function(layout, must_fit, source) {
+  names <- layout$cells[1, seq_len(filled_width(layout$cells)[1])]
+  layout <- drop_rows(layout, 1L)
+  widths <- filled_width(layout$cells)
+  # write.table() numbers its rows, and gives that column no name.
+  if (must_fit && length(widths) > 0 && all(widths == length(names) + 1)) {
+    numbers <- layout$cells[, 1]
+    if (!all(grepl("^[0-9]+$", numbers)) || anyDuplicated(numbers) || !startsWith(layout$lines[1], "\"")) {
+      abort_line(source, layout$skip + 1, "has more fields than the header has names.",
+                 "Name them all with {.arg columns}.")
+    }
+    names <- c("", names)
+  }
+  layout$header <- names
+  layout
+}
+
+# A header below the first row means a title that looks like an edge, or files joined end to end.
+check_no_later_header <- function(layout, source) {
+  cells <- layout$cells
+  if (is.null(layout$header) && nrow(cells) > 2 && has_usual_names(cells, 2)) {
+    abort_line(source, layout$skip + 2, "could be a header or an edge: {.val {layout$lines[2]}}.",
+               "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
+  }
+}

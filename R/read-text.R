@@ -1,0 +1,126 @@
+# From a path to lines of text, and errors that name the file and the line.
+#
+# A `source` is a list of the `path` as the user gave it and the user's `call`. `open_text()` adds:
+#
+# file          a UTF-8 file of only the lines that hold data, which may be `path` itself
+# count         how many those are
+# dropped       the numbers of the other lines
+# is_ascii, has_quotes
+
+check_path <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
+  if (missing(path)) abort_argument("{.arg {arg}} is missing: give a file.", call = call)
+  if (!rlang::is_string(path) || !nzchar(path)) abort_value(path, "the path of a file", arg, call)
+  as.character(path)
+}
+
+new_source <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
+  source <- list(path = check_path(path, arg, call), call = call)
+  if (!file.exists(path)) abort_file(source, "There is no such file.")
+  if (dir.exists(path)) abort_file(source, "It is a folder.")
+  source
+}
+
+abort_file <- function(source, cause, remedy = NULL, envir = parent.frame()) {
+  # cli would make a link of a `{.file}`, which garbles unusual paths.
+  facts <- list2env(list(.path = source$path), parent = envir)
+  abort_flowblocks("input", c("Can't read {.val {(.path)}}.", x = cause, i = remedy), source$call, facts)
+}
+
+# `position` counts the lines that hold data. `cause` continues the sentence "Line 7 ".
+abort_line <- function(source, position, cause, remedy = NULL, envir = parent.frame()) {
+  abort_file(source, paste("Line", line_number(source, position), cause), remedy, envir)
+}
+
+line_number <- function(source, position) {
+  data_before <- source$dropped - seq_along(source$dropped)
+  sprintf("%.0f", position + findInterval(position - 1, data_before))
+}
+
+# Raises a binding's complaint about the file's content under the file's name.
+file_value <- function(result, source, remedy = NULL) {
+  if (is.list(result) && identical(result$failure, "invalid")) {
+    abort_file(source, "{result$message}", remedy)
+  }
+  core_value(result, call = source$call)
+}
+
+# The file's bytes, unpacked if it is gzipped, and whether it was.
+read_bytes <- function(source) {
+  refuse <- function(condition) abort_file(source, "{conditionMessage(condition)}")
+  # The full path keeps file() from taking a name such as "stdin" for something else.
+  bytes <- tryCatch(
+    readBin(normalizePath(source$path), "raw", file.size(source$path)),
+    warning = identity, error = identity
+  )
+  if (!is.raw(bytes)) refuse(bytes)
+  packed <- identical(bytes[1:2], as.raw(c(0x1f, 0x8b)))
+  if (packed) {
+    bytes <- run_core(function(host) file_value(core_gunzip(bytes, host), source), call = source$call)
+  }
+  list(bytes = bytes, packed = packed)
+}
+
+# `scratch` is a path for the cleaned copy, which the caller removes.
+open_text <- function(source, scratch, encoding = "UTF-8", comments = TRUE) {
+  content <- read_bytes(source)
+  bytes <- if (encoding == "UTF-8") content$bytes else decode(content$bytes, encoding, source)
+  lines <- file_value(
+    core_data_lines(bytes, comments), source,
+    "If it is a text file, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
+  )
+  # fread() takes these extensions at their word, and tries to unpack the file.
+  misnamed <- grepl("[.](b?gz|bz2|zip|tar)$", source$path)
+  as_it_is <- is.null(lines$rewritten) && !content$packed && encoding == "UTF-8" && !misnamed
+  if (!as_it_is) write_bytes(lines$rewritten %||% bytes, scratch, source)
+  lines$rewritten <- NULL
+  c(source, lines, file = if (as_it_is) path.expand(source$path) else scratch)
+}
+
+write_bytes <- function(bytes, scratch, source) {
+  suppressWarnings(writeBin(bytes, scratch))
+  if (!identical(file.size(scratch), as.double(length(bytes)))) {
+    abort_file(source, "There is no room for a working copy in {.fn tempdir}.")
+  }
+}
+
+check_encoding <- function(encoding, call = parent.frame()) {
+  known <- rlang::is_string(encoding) &&
+    !is.null(tryCatch(iconv("", encoding, "UTF-8"), error = function(error) NULL))
+  if (!known) abort_value(encoding, "an encoding that iconv() knows", "encoding", call)
+  encoding
+}
+
+# A byte that the encoding lacks becomes a control character, so that it can be told from text.
+decode <- function(bytes, encoding, source) {
+  decoded <- iconv(list(bytes), encoding, "UTF-8", sub = "\001", toRaw = TRUE)[[1]]
+  bad <- grepRaw(as.raw(1), decoded, fixed = TRUE)
+  if (length(bad) > 0) {
+    line <- sum(decoded[seq_len(bad)] == charToRaw("\n")) + 1L
+    abort_file(source, paste("Line", line, "is not {encoding} text."))
+  }
+  decoded
+}
+
+first_lines <- function(source, n) {
+  readLines(normalizePath(source$file), n, encoding = "UTF-8")
+}
+
+# The one call to the reader. Nothing is left for it to guess: it gives a row for each line, and
+# pads short rows. It returns its warning instead where it gave up or repaired something.
+split_fields <- function(..., sep, quote) {
+  complaint <- NULL
+  note <- function(condition) {
+    complaint <<- complaint %||% condition
+    tryInvokeRestart("muffleWarning")
+  }
+  # Leaving fread() at a warning would skip its clean-up.
+  fields <- tryCatch(
+    withCallingHandlers(warning = note, data.table::fread(
+      ..., sep = sep, quote = if (quote) "\"" else "", dec = ".", header = FALSE, fill = TRUE,
+      na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
+      encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
+    )),
+    error = note
+  )
+  complaint %||% unname(as.list(fields))
+}

@@ -1,0 +1,194 @@
+read_lines <- function(lines, extension = ".txt", ...) read_edges(file_of(lines, extension), ...)
+
+clean <- data.frame(
+  from = c("007", "NA", "Zo\u00eb"), to = c("NA", "100%s", "{x}"), weight = c(1.5, 2, 1200.25)
+)
+rows <- function(sep, weight = clean$weight) paste(clean$from, clean$to, weight, sep = sep)
+commas <- c("1,5", "2", "1200,25")
+
+test_that("ordinary variants give the clean file's edges", {
+  variants <- list(
+    tabs = rows("\t"),
+    spaces = paste0(" ", rows("   "), " "),
+    csv = rows(","),
+    padded = rows(", "),
+    header = c("Source,Target,Weight", rows(",")),
+    other_header = c("u\tv\tweight", rows("\t")),
+    reordered = c("weight,to,from", paste(clean$weight, clean$to, clean$from, sep = ",")),
+    quoted = paste0("\"", rows("\",\""), "\""),
+    semicolons = c("from;to;weight", rows(";", commas)),
+    bare_semicolons = rows(";", commas),
+    excel_hint = c("sep=;", rows(";")),
+    tabs_and_commas = rows("\t", commas),
+    spaces_and_commas = rows(" ", commas),
+    thousands = rows(";", c("1,5", "2", "1.200,25")),
+    thousands_commas = rows(",", c("1.5", "2", "\"1,200.25\"")),
+    exponents = rows("\t", c("15e-1", "2E0", "1.20025e+3")),
+    mark = c("\ufefffrom,to,weight", rows(",")),
+    comments = c("# a, b, c, d", rows("\t")[1], "#x\ty\t3", rows("\t")[-1]),
+    empty_rows = c("", rows(",")[1], " ", ",,", rows(",")[-1], "\"\",\"\",\"\"", ""),
+    trailing = paste0(c("from,to,weight", rows(",")), ","),
+    title = c("Hits of the second run", rows("\t")),
+    padded_title = c("My network,,", ",,", "from,to,weight", rows(",")),
+    title_with_comma = c("Yeast, 2024", "from,to,weight", rows(",")),
+    title_over_spaces = c("My network", "", rows(" ")),
+    mixed = c(rows("\t")[1], rows(" ")[2], rows("\t")[3]),
+    decomposed = sub("\u00eb", "e\u0308", rows("\t"))
+  )
+  for (name in names(variants)) {
+    for (end in c("\n", "\r\n", "\r")) {
+      expect_identical(read_edges(file_of(variants[[name]], end = end)), clean, label = name)
+    }
+  }
+  expect_identical(read_edges(file_of(paste(rows("\t"), collapse = "\n"), end = "")), clean)
+  expect_identical(read_lines(rows("\t"), ".gz"), clean)
+})
+
+test_that("what R writes is read back", {
+  edges <- data.frame(from = c("a b", "say \"c\"", "d,e;f"), to = c("1", "2", "3"), weight = 1:3 / 4)
+  path <- tempfile()
+  writers <- list(
+    utils::write.csv, utils::write.csv2, function(...) utils::write.table(..., qmethod = "double")
+  )
+  for (write in writers) {
+    for (row_names in c(TRUE, FALSE)) {
+      write(edges, path, row.names = row_names)
+      expect_identical(read_edges(path), edges)
+    }
+  }
+})
+
+test_that("gzip is unpacked, and refused if cut short", {
+  edges <- data.frame(from = paste0("a", 1:5000), to = "b")
+  path <- gzipped(paste(edges$from, edges$to))
+  expect_identical(read_edges(path), edges)
+  bytes <- readBin(path, "raw", 1e6)
+  expect_identical(nrow(read_edges(file_of(c(bytes, bytes)))), 10000L)
+  expect_refusal(read_edges(file_of(bytes[1:3000])), "cut short")
+})
+
+test_that("other encodings are read when named, and refused otherwise", {
+  for (encoding in c("latin1", "UTF-16")) {
+    path <- file_of(iconv(paste0(rows("\t"), "\n", collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1]])
+    expect_identical(read_edges(path, encoding = encoding), clean)
+    expect_refusal(read_edges(path), "Line [13] is not UTF-8")
+  }
+  expect_refusal(read_lines(rows("\t"), encoding = "ASCII"), "Line 3 is not ASCII")
+})
+
+test_that("the first row is a header only by the rule", {
+  first <- function(...) read_lines(...)$from[1]
+  expect_equal(first(c("from,to", "a,b")), "a")
+  expect_equal(first(c("protein1 protein2", "P1 P2")), "P1")
+  expect_equal(first(c("x,y", "1,2", "2,3")), "1")
+  expect_equal(first(c("x,y,z", "a,b,1")), "a")
+  expect_equal(first(c("x,y", "a,b")), "x")
+  expect_equal(first("x,y"), "x")
+  expect_equal(first(c("x,1", "2,3")), "x")
+  expect_equal(first(c("NA,007", "1,2")), "NA")
+  expect_equal(first(c("x,y,NA", "a,b,1")), "x")
+  expect_equal(first(c("gene1,gene2", "gene2,gene3")), "gene1")
+  expect_equal(first(c("source,target,5", "a,b,1")), "source")
+  expect_equal(first(c("x,y", paste0(1:200, ",0"), "a,b")), "x")
+  expect_equal(first(c("x,y", "a,b"), header = TRUE), "a")
+  expect_equal(first(c("from,to", "a,b"), header = FALSE), "from")
+  expect_equal(first(c("# note", "x,y", "a,b"), skip = 2), "a")
+  expect_equal(first(c("#x,y", "a,b"), comments = FALSE), "#x")
+})
+
+test_that("names may hold what separates fields elsewhere", {
+  expect_equal(read_lines(c("sp|P1|A b, c\tx;y", "d\te"))$from, c("sp|P1|A b, c", "d"))
+  expect_equal(read_lines(c("a;x,b;y,1", "c;x,d;y,2"))$to, c("b;y", "d;y"))
+  expect_equal(read_lines(c("New York,San Jose", "San Jose,El Paso"))$to, c("San Jose", "El Paso"))
+  expect_equal(read_lines(c("\"a\tb#1", "c\td\""), ".abc")$from, c("\"a", "c"))
+  expect_equal(read_lines("a|b|2", sep = "|")$weight, 2)
+})
+
+test_that("the label format lets each line differ, however far down", {
+  many <- paste0("a", 1:30000, "\tb")
+  edges <- read_lines(c(many[1:15000], "c d 2", "e\tf\t3\tmore\tfields", many[-(1:15000)]), ".abc")
+  expect_equal(edges$weight, c(rep(1, 15000), 2, 3, rep(1, 15000)))
+  expect_equal(edges$to[15001:15002], c("d", "f"))
+  expect_equal(read_lines(c("a b", "b c 2", "c d NA"), ".abc")$weight, c(1, 2, NA))
+  expect_warning(edges <- read_lines(c("a b", "", "c", "d e"), ".abc"), "line 3")
+  expect_equal(edges, data.frame(from = c("a", "d"), to = c("b", "e")))
+})
+
+test_that("other columns stay, and score picks among them", {
+  lines <- c("id,from,to,kind,year,cost", "1,a,b,x,2020,0.5", "2,b,c,y,2021,")
+  expect_named(read_lines(lines), c("from", "to", "id", "kind", "year", "cost"))
+  expect_equal(read_lines(lines, score = "cost")$weight, c(0.5, NA))
+  expect_equal(read_lines(lines, score = 5)$weight, c(2020, 2021))
+  expect_named(read_lines(lines, score = NA), c("from", "to"))
+  expect_equal(read_lines("a pp b", columns = c("from", "kind", "to"))$to, "b")
+  expect_refusal(read_lines(lines, score = "price"), "no such column", "argument")
+})
+
+test_that("BLAST tables give the chosen score", {
+  hits <- c(
+    "# BLASTP 2.12.0+",
+    "q1\ts1\t90.5\t200\t3\t0\t1\t200\t1\t200\t0.0\t 400",
+    "q1\ts2\t40.0\t100\t9\t1\t1\t100\t5\t104\t1e-30\t75.5",
+    "q2\ts2\t30.0\t50\t9\t1\t1\t50\t5\t54\t2.5\t20"
+  )
+  weight <- function(...) read_lines(hits, ...)$weight
+  expect_named(read_lines(hits), c("from", "to", "weight"))
+  expect_equal(weight(), c(400, 75.5, 20))
+  expect_equal(weight(".tsv", score = "evalue"), c(200, 30, 0))
+  expect_equal(weight(score = "pident"), c(90.5, 40, 30))
+  expect_equal(weight(score = "bitscore_per_length"), c(2, 0.755, 0.4))
+  expect_equal(read_lines("a\tb\t1e-5", columns = c("qseqid", "sseqid", "evalue"))$weight, 5)
+  expect_equal(read_lines(c("qseqid,sseqid,evalue", "a,b,1e-320"))$weight, 200)
+})
+
+test_that("a doubtful file is refused with the cause and the line", {
+  top <- c("# note", "from,to,weight", "", "a,b,1")
+  long <- c(top, rep("a,b,1", 30000))
+  expect_refusal(read_lines(c(top, "b,c,high")), "Line 5 .*high.*not a number")
+  expect_refusal(read_lines(c(top, "b,c,#DIV/0!")), "Line 5 .*not a number")
+  expect_refusal(read_lines(c(top, "b,c,1,5")), "Line 5 has more")
+  expect_refusal(read_lines(c(long[1:15000], "b,c,1,5", long[-(1:4)])), "Line 15001 has more")
+  expect_refusal(read_lines(c(long, "b,c,x")), "Line 30005 .*not a number")
+  expect_refusal(read_lines(c(top, "Total,,1")), "Line 5 lacks")
+  expect_refusal(read_lines(c(top, "\"b,c,1", "c,d,1", "d\",e,1")), "Line 5 has a quote")
+  expect_refusal(read_lines(c(long, "\"b,c,1", "c,d,1")), "Line 30005 has a quote")
+  expect_refusal(read_lines(c("a\tb\t1,234", "b\tc\t2")), "Line 1 .*decimals or thousands")
+  expect_refusal(read_lines(c("a;b;1.5", "b;c;2,5")), "Line 2 .*decimal mark")
+  expect_refusal(read_lines(c("a,b,1.5x", "b,c,2")), "Line 1 .*not a number")
+  expect_refusal(read_lines(c("My network", "a b 2")), "Line 1 could be a title")
+  expect_refusal(read_lines(c("Yeast, 2024", "from,to", "a,b")), "Line 2 could be a header")
+  expect_refusal(read_lines(c("from,to", "a,b", "from,to")), "Line 3 repeats the header")
+  expect_refusal(read_lines(c("from,to", "a,b,1", "b,c,2")), "Line 2 has more")
+  expect_refusal(read_lines(c("a", "b")), "one field")
+  expect_equal(read_lines("a\tb\t1,234", dec = ",")$weight, 1.234)
+  expect_equal(read_lines("a\tb\t1,234", dec = ".")$weight, 1234)
+})
+
+test_that("empty files have no edges, and bad arguments are named", {
+  none <- data.frame(from = character(), to = character())
+  expect_identical(read_edges(file_of(raw())), none)
+  expect_identical(read_lines(c("# nothing", "from,to")), none)
+  expect_refusal(read_edges("no {such} 100%s"), "no \\{such\\} 100%s.*no such file")
+  expect_refusal(read_edges(tempdir()), "folder")
+  expect_refusal(read_edges(1), "path", "argument")
+  expect_refusal(read_edges(), "path", "argument")
+  expect_refusal(read_lines("a b", header = NA), "header", "argument")
+  expect_refusal(read_lines("a b", encoding = "none"), "encoding", "argument")
+})
+
+test_that("random awkward names survive quoting", {
+  set.seed(1)
+  pieces <- c("a", "7", ",", ";", "\t", " ", "\"", "\\", "#", "'", "|", "\u6771")
+  name <- function(i) paste0("n", paste(sample(pieces, 2, replace = TRUE), collapse = ""), "z")
+  for (trial in 1:150) {
+    n <- sample(c(1:4, 120), 1)
+    edges <- data.frame(from = vapply(1:n, name, ""), to = vapply(1:n, name, ""), weight = 1:n / 2)
+    sep <- sample(c(",", ";", "\t"), 1)
+    field <- function(text) {
+      needed <- grepl(paste0("[\"", sep, "]"), text) | trial %% 2 == 0
+      ifelse(needed, paste0("\"", gsub("\"", "\"\"", text), "\""), text)
+    }
+    lines <- paste(field(edges$from), field(edges$to), edges$weight, sep = sep)
+    expect_identical(read_lines(lines, sep = sep), edges, label = lines[1])
+  }
+})
