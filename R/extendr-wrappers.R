@@ -7,7 +7,21 @@ core_available_threads <- function() .Call(wrap__core_available_threads)
 
 core_gunzip <- function(packed, host) .Call(wrap__core_gunzip, packed, host)
 
+core_gzip <- function(bytes, host) .Call(wrap__core_gzip, bytes, host)
+
 core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes, comments)
+
+core_read_mci <- function(bytes, most_nodes, host) .Call(wrap__core_read_mci, bytes, most_nodes, host)
+
+core_is_special_file <- function(path) .Call(wrap__core_is_special_file, path)
+
+core_mirror <- function(network, settings, host) .Call(wrap__core_mirror, network, settings, host)
+
+core_keep_strongest <- function(network, k, mutual, host) .Call(wrap__core_keep_strongest, network, k, mutual, host)
+
+core_scores <- function(network, memberships, count, host) .Call(wrap__core_scores, network, memberships, count, host)
+
+core_components <- function(network, host) .Call(wrap__core_components, network, host)
 
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 

@@ -21,7 +21,11 @@
 #'
 #' @section Choosing the inflation:
 #' Higher inflation gives more and smaller clusters, and runs faster. Most graphs are best served
-#' between 1.2 and 6: try 1.4, 2 and 4.
+#' between 1.2 and 6: [mcl_sweep()] compares several values.
+#'
+#' @section Several machines:
+#' Under a [future::plan()], batches of the graph's connected components run on its workers, with
+#' the same result. See [flowblocks-workers].
 #'
 #' @param x A graph: an igraph or tidygraph object, an adjacency matrix, or a data frame of edges.
 #'   See [flowblocks-input].
@@ -86,7 +90,7 @@ mcl <- function(x, inflation = 2, expansion = 2, ..., loops = "max", weights = N
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   network <- as_network(x, weights, settings$directed)
-  run <- run_mcl(network, settings, threads, progress)
+  run <- run_mcl_in_batches(network, settings, threads, progress)
   new_mcl_fit(run, network, settings)
 }
 

@@ -1,14 +1,140 @@
 #' Turn e-values into weights
 #'
 #' The weight of a hit is `-log10()` of its e-value, capped so that an e-value of 0 is finite. An
-#' e-value of 1 or more gives the weight 0, which is no edge.
+#' e-value of 1 or more gives the weight 0, which is no edge. This is the `mcl` program's
+#' `--abc-neg-log10 -abc-tf 'ceil(200)'`, without its negative weights.
 #'
-#' @param x A vector of e-values, or a graph whose weights are e-values: see [flowblocks-input].
+#' The best hits have the e-value 0, so a zero cannot also stand for no hit. In a base matrix, mark
+#' pairs without a hit as `NA`. In a sparse matrix, the stored entries are the hits.
+#'
+#' @param x E-values: a vector, or the weights of a [graph][flowblocks-input].
 #' @param cap The largest weight.
-#' @return The weights.
+#' @inheritParams mcl
+#' @param weights Where the e-values of a data frame or igraph object are: a name, or a vector.
+#'   `NULL` takes `evalue` if there is such a column or attribute, and else the graph's weights.
+#' @return `x` in the same form, with weights for e-values. A data frame or igraph object has them
+#'   in `weight`.
+#' @family functions that prepare a graph
 #' @examples
 #' evalue_weights(c(0, 1e-30, 0.01, 5))
+#' evalue_weights(data.frame(query = "a", subject = c("b", "c"), evalue = c(1e-50, 1e-3)))
 #' @export
-evalue_weights <- function(x, cap = 200) {
-  pmax(pmin(-log10(x), cap), 0)
+evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
+  check_dots_empty(...)
+  cap <- check_number(cap, above = 0)
+  if (missing(x)) abort_argument("{.arg x} is missing: give e-values.")
+  call <- environment()
+  convert <- function(evalues) {
+    negative <- which(evalues < 0)[1]
+    if (!is.na(negative)) {
+      abort_input("E-value {negative} of {.arg x} is negative: {evalues[negative]}.", call = call)
+    }
+    pmax(pmin(-log10(evalues), cap), 0) + 0
+  }
+  if (inherits(x, "igraph")) {
+    evalues <- listed_evalues(x, igraph::edge_attr_names(x), weights)
+    return(igraph::set_edge_attr(x, "weight", value = convert(evalues)))
+  }
+  if (is.data.frame(x)) {
+    evalues <- listed_evalues(x, names(x), weights)
+    own <- match("weight", tolower(names(x)[-(1:2)])) + 2
+    x[[if (is.na(own)) "weight" else own]] <- convert(evalues)
+    return(x)
+  }
+  if (!is.null(weights)) abort_value(weights, "NULL for a vector or matrix", "weights", call)
+  if (is_s4_matrix(x) && methods::is(x, "denseMatrix")) x <- as.matrix(x)
+  if (is_s4_matrix(x)) {
+    x <- as_sparse(x, "x", call, drop_zeros = FALSE)
+    x@x <- convert(x@x)
+    return(Matrix::drop0(x))
+  }
+  if (!is.numeric(x)) abort_value(x, "numbers or a graph", "x", call)
+  if (is.matrix(x)) {
+    check_hits_marked(x, call)
+    x[is.na(x)] <- 1
+  }
+  convert(x)
+}
+
+listed_evalues <- function(x, columns, weights, call = parent.frame()) {
+  named <- columns[bare_names(columns) == "evalue"]
+  network <- as_network(x, weights %||% if (length(named) > 0) named[1], call = call)
+  if (is.null(network$weight) && length(network$from) > 0) {
+    abort_input("{.arg x} has no e-values: say where they are with {.arg weights}.", call = call)
+  }
+  as.double(network$weight)
+}
+
+check_hits_marked <- function(x, call) {
+  zeros <- if (!anyNA(x)) which(x == 0 & row(x) != col(x), arr.ind = TRUE)
+  if (length(zeros) > 0) {
+    abort_input(c(
+      "The 0 in cell [{zeros[1, 1]}, {zeros[1, 2]}] of {.arg x} could be no hit, or a perfect one.",
+      i = "If zeros mean no hit, mark them with {.code x[x == 0] <- NA}.",
+      i = "If every cell is an e-value, use {.code x[] <- evalue_weights(c(x))}."
+    ), call = call)
+  }
+}
+
+#' Make a graph symmetric
+#'
+#' Gives both directions of each pair one weight. For an adjacency matrix, these are
+#' `pmax(x, t(x))`, `pmin(x, t(x))` and `x + t(x)`; in the `mcl` program, `#max()`, `#min()` and
+#' `#add()`. A missing arc weighs 0, so `"min"` keeps only reciprocal hits.
+#'
+#' The rows of a data frame are taken as arcs, and a repeated arc keeps its largest weight. An
+#' undirected edge of an igraph object is an arc in both directions.
+#'
+#' @inheritParams mcl
+#' @param by `"max"`, `"min"` or `"sum"`.
+#' @return A symmetric sparse matrix (`dgCMatrix`) with all the nodes of `x`, in their order and
+#'   with their names, even those that are left without edges.
+#' @family functions that prepare a graph
+#' @examples
+#' hits <- data.frame(from = c("a", "b", "b"), to = c("b", "a", "c"), weight = c(5, 3, 1))
+#' mirror_edges(hits, "sum")
+#' mirror_edges(hits, "min")
+#' @export
+mirror_edges <- function(x, by = "max", ..., weights = NULL) {
+  check_dots_empty(...)
+  settings <- list(by = check_choice(by, c("max", "min", "sum")))
+  network <- as_network(x, weights, directed = TRUE)
+  slots <- run_core(function(host) core_mirror(network, settings, host))
+  new_sparse(slots, list(network$names, network$names), rep(network$n, 2))
+}
+
+#' Keep each node's strongest neighbours
+#'
+#' Thins a dense similarity graph. That takes the pull out of hubs, and makes clustering faster.
+#'
+#' A node *chooses* an edge if fewer than `k` of its edges are heavier. So edges tied with the
+#' `k`-th are all chosen, the order of the nodes never matters, and an unweighted graph keeps every
+#' edge. The `mcl` program's `#knn()` and `#knnj()` drop such ties instead, and otherwise agree.
+#'
+#' An asymmetric graph is first mirrored by the larger weight: for another rule, see
+#' [mirror_edges()]. Loops stay, and are not counted.
+#'
+#' @inheritParams mcl
+#' @param k How many neighbours each node chooses.
+#' @param mutual Whether an edge stays only if both ends choose it, or if either does.
+#' @inherit mirror_edges return
+#' @family functions that prepare a graph
+#' @examples
+#' similarity <- abs(cor(mtcars))
+#' mcl(keep_strongest(similarity, k = 3))
+#' @export
+keep_strongest <- function(x, k, ..., mutual = TRUE, weights = NULL) {
+  check_dots_empty(...)
+  if (missing(k)) abort_argument("{.arg k} is missing: give a number of neighbours.")
+  k <- check_whole(k, min = 1)
+  mutual <- check_flag(mutual)
+  network <- as_network(x, weights, directed = FALSE)
+  slots <- run_core(function(host) core_keep_strongest(network, k, mutual, host))
+  new_sparse(slots, list(network$names, network$names), rep(network$n, 2))
+}
+
+# `slots` are from the core.
+new_sparse <- function(slots, names, dim = lengths(names)) {
+  class <- methods::getClass("dgCMatrix", where = asNamespace("Matrix"))
+  methods::new(class, p = slots$p, i = slots$i, x = slots$x, Dim = dim, Dimnames = names)
 }

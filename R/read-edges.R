@@ -73,7 +73,9 @@ read_edges <- function(path, ..., header = NULL, score = NULL, columns = NULL, s
   source <- new_source(path)
   scratch <- tempfile("edges")
   on.exit(unlink(scratch))
-  read_table(open_text(source, scratch, encoding, comments), options)
+  remedy <- "If it is a text file, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
+  source <- open_text(source, scratch, encoding, comments, remedy)
+  read_table(source, options)
 }
 
 read_options <- function(header, score, columns, sep, dec, quote, skip, threads,

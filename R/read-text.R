@@ -16,7 +16,6 @@ check_path <- function(path, arg = deparse(substitute(path)), call = parent.fram
 new_source <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
   source <- list(path = check_path(path, arg, call), call = call)
   if (!file.exists(path)) abort_file(source, "There is no such file.")
-  if (dir.exists(path)) abort_file(source, "It is a folder.")
   source
 }
 
@@ -46,13 +45,13 @@ file_value <- function(result, source, remedy = NULL) {
 
 # The file's bytes, unpacked if it is gzipped, and whether it was.
 read_bytes <- function(source) {
-  refuse <- function(condition) abort_file(source, "{conditionMessage(condition)}")
+  if (core_is_special_file(normalizePath(source$path, mustWork = FALSE))) {
+    abort_file(source, "It is a folder, device or pipe, not a file.")
+  }
   # The full path keeps file() from taking a name such as "stdin" for something else.
-  bytes <- tryCatch(
-    readBin(normalizePath(source$path), "raw", file.size(source$path)),
-    warning = identity, error = identity
-  )
-  if (!is.raw(bytes)) refuse(bytes)
+  read <- first_complaint(readBin(normalizePath(source$path), "raw", file.size(source$path)))
+  if (!is.null(read$complaint)) abort_file(source, "{conditionMessage(read$complaint)}")
+  bytes <- read$value
   packed <- identical(bytes[1:2], as.raw(c(0x1f, 0x8b)))
   if (packed) {
     bytes <- run_core(function(host) file_value(core_gunzip(bytes, host), source), call = source$call)
@@ -60,27 +59,19 @@ read_bytes <- function(source) {
   list(bytes = bytes, packed = packed)
 }
 
-# `scratch` is a path for the cleaned copy, which the caller removes.
-open_text <- function(source, scratch, encoding = "UTF-8", comments = TRUE) {
+# `scratch` is a path for the cleaned copy, which the caller removes. `remedy` is advice for a
+# file that is not UTF-8.
+open_text <- function(source, scratch, encoding = "UTF-8", comments = TRUE, remedy = NULL) {
   content <- read_bytes(source)
   bytes <- if (encoding == "UTF-8") content$bytes else decode(content$bytes, encoding, source)
-  lines <- file_value(
-    core_data_lines(bytes, comments), source,
-    "If it is a text file, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
-  )
+  lines <- file_value(core_data_lines(bytes, comments), source, remedy)
   # fread() takes these extensions at their word, and tries to unpack the file.
   misnamed <- grepl("[.](b?gz|bz2|zip|tar)$", source$path)
   as_it_is <- is.null(lines$rewritten) && !content$packed && encoding == "UTF-8" && !misnamed
-  if (!as_it_is) write_bytes(lines$rewritten %||% bytes, scratch, source)
+  failure <- if (!as_it_is) write_failure(writeBin(lines$rewritten %||% bytes, scratch))
+  if (!is.null(failure)) abort_file(source, "A working copy in {.fn tempdir} failed: {failure}")
   lines$rewritten <- NULL
   c(source, lines, file = if (as_it_is) path.expand(source$path) else scratch)
-}
-
-write_bytes <- function(bytes, scratch, source) {
-  suppressWarnings(writeBin(bytes, scratch))
-  if (!identical(file.size(scratch), as.double(length(bytes)))) {
-    abort_file(source, "There is no room for a working copy in {.fn tempdir}.")
-  }
 }
 
 check_encoding <- function(encoding, call = parent.frame()) {
@@ -106,21 +97,24 @@ first_lines <- function(source, n) {
 }
 
 # The one call to the reader. Nothing is left for it to guess: it gives a row for each line, and
-# pads short rows. It returns its warning instead where it gave up or repaired something.
+# pads short rows. Where it gave up or repaired something, the result is its complaint instead.
 split_fields <- function(..., sep, quote) {
+  outcome <- first_complaint(data.table::fread(
+    ..., sep = sep, quote = if (quote) "\"" else "", dec = ".", header = FALSE, fill = TRUE,
+    na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
+    encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
+  ))
+  outcome$complaint %||% unname(as.list(outcome$value))
+}
+
+# The `value` of `code`, and its first warning or error as `complaint`. The code runs on after a
+# warning, so that it cleans up.
+first_complaint <- function(code) {
   complaint <- NULL
   note <- function(condition) {
     complaint <<- complaint %||% condition
     tryInvokeRestart("muffleWarning")
   }
-  # Leaving fread() at a warning would skip its clean-up.
-  fields <- tryCatch(
-    withCallingHandlers(warning = note, data.table::fread(
-      ..., sep = sep, quote = if (quote) "\"" else "", dec = ".", header = FALSE, fill = TRUE,
-      na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
-      encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
-    )),
-    error = note
-  )
-  complaint %||% unname(as.list(fields))
+  value <- tryCatch(withCallingHandlers(code, warning = note), error = note)
+  list(value = value, complaint = complaint)
 }

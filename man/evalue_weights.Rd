@@ -4,20 +4,38 @@
 \alias{evalue_weights}
 \title{Turn e-values into weights}
 \usage{
-evalue_weights(x, cap = 200)
+evalue_weights(x, cap = 200, ..., weights = NULL)
 }
 \arguments{
-\item{x}{A vector of e-values, or a graph whose weights are e-values: see \link{flowblocks-input}.}
+\item{x}{E-values: a vector, or the weights of a \link[=flowblocks-input]{graph}.}
 
 \item{cap}{The largest weight.}
+
+\item{...}{Must be empty: the arguments that follow have to be named.}
+
+\item{weights}{Where the e-values of a data frame or igraph object are: a name, or a vector.
+\code{NULL} takes \code{evalue} if there is such a column or attribute, and else the graph's weights.}
 }
 \value{
-The weights.
+\code{x} in the same form, with weights for e-values. A data frame or igraph object has them
+in \code{weight}.
 }
 \description{
 The weight of a hit is \code{-log10()} of its e-value, capped so that an e-value of 0 is finite. An
-e-value of 1 or more gives the weight 0, which is no edge.
+e-value of 1 or more gives the weight 0, which is no edge. This is the \code{mcl} program's
+\verb{--abc-neg-log10 -abc-tf 'ceil(200)'}, without its negative weights.
+}
+\details{
+The best hits have the e-value 0, so a zero cannot also stand for no hit. In a base matrix, mark
+pairs without a hit as \code{NA}. In a sparse matrix, the stored entries are the hits.
 }
 \examples{
 evalue_weights(c(0, 1e-30, 0.01, 5))
+evalue_weights(data.frame(query = "a", subject = c("b", "c"), evalue = c(1e-50, 1e-3)))
 }
+\seealso{
+Other functions that prepare a graph: 
+\code{\link{keep_strongest}()},
+\code{\link{mirror_edges}()}
+}
+\concept{functions that prepare a graph}

@@ -103,7 +103,13 @@ point.
 \section{Choosing the inflation}{
 
 Higher inflation gives more and smaller clusters, and runs faster. Most graphs are best served
-between 1.2 and 6: try 1.4, 2 and 4.
+between 1.2 and 6: \code{\link[=mcl_sweep]{mcl_sweep()}} compares several values.
+}
+
+\section{Several machines}{
+
+Under a \code{\link[future:plan]{future::plan()}}, batches of the graph's connected components run on its workers, with
+the same result. See \link{flowblocks-workers}.
 }
 
 \examples{

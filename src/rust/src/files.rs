@@ -1,9 +1,10 @@
-//! Bindings for reading files.
+//! Bindings for files.
 
 use extendr_api::prelude::*;
-use flowblocks_core::{memory, text, Result};
+use flowblocks_core::{mci, memory, text, Result};
 
 use crate::bridge::{respond, run, vector};
+use crate::graphs::slots;
 
 fn raw(bytes: &[u8]) -> Result<Raw> {
     memory::claim(bytes.len())?;
@@ -13,6 +14,11 @@ fn raw(bytes: &[u8]) -> Result<Raw> {
 #[extendr]
 fn core_gunzip(packed: &[u8], host: List) -> Robj {
     respond(|| raw(&run(&host, |control| text::gunzip(packed, control))?))
+}
+
+#[extendr]
+fn core_gzip(bytes: &[u8], host: List) -> Robj {
+    respond(|| raw(&run(&host, |control| text::gzip(bytes, control))?))
 }
 
 #[extendr]
@@ -30,8 +36,33 @@ fn core_data_lines(bytes: &[u8], comments: bool) -> Robj {
     })
 }
 
+#[extendr]
+fn core_read_mci(bytes: &[u8], most_nodes: usize, host: List) -> Robj {
+    respond(|| {
+        let matrix = run(&host, |control| mci::read(bytes, most_nodes, control))?;
+        let ids = |domain: &mci::Domain| match &domain.ids {
+            Some(ids) => vector(ids.iter().map(|&id| id as i32)),
+            None => vector(0..domain.len as i32),
+        };
+        Ok(list!(
+            sources = ids(&matrix.sources)?,
+            targets = ids(&matrix.targets)?,
+            slots = slots(&matrix.arcs)?
+        ))
+    })
+}
+
+/// R can tell a file from a folder, but not from a device or a pipe.
+#[extendr]
+fn core_is_special_file(path: &str) -> bool {
+    std::fs::metadata(path).is_ok_and(|about| !about.is_file())
+}
+
 extendr_module! {
     mod files;
     fn core_gunzip;
+    fn core_gzip;
     fn core_data_lines;
+    fn core_read_mci;
+    fn core_is_special_file;
 }

@@ -4,6 +4,7 @@ use extendr_api::prelude::*;
 
 mod bridge;
 mod files;
+mod graphs;
 mod mcl;
 mod network;
 
@@ -11,6 +12,7 @@ extendr_module! {
     mod flowblocks;
     use bridge;
     use files;
+    use graphs;
     use mcl;
     use network;
 }

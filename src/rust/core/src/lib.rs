@@ -9,10 +9,14 @@ pub mod components;
 pub mod control;
 mod error;
 pub mod graph;
+pub mod mci;
 pub mod mcl;
 pub mod memory;
 pub mod modularity;
 pub mod numbering;
+pub mod prepare;
+pub mod scores;
+pub mod sparse;
 pub mod text;
 
 pub use error::{Error, Result};

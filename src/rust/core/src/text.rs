@@ -1,22 +1,31 @@
-//! Readies the bytes of a file for a parser: unpacks them, and finds the lines that hold data.
+//! The bytes of text files: gzip, and the lines that hold data.
 
 use std::io::Read;
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::{GzEncoder, MultiGzDecoder};
+use flate2::Compression;
 
 use crate::control::Control;
 use crate::{memory, Error, Result};
 
 /// Unlike R's `gzfile()`, this refuses a stream that was cut short.
 pub fn gunzip(packed: &[u8], control: &Control) -> Result<Vec<u8>> {
+    read_all(MultiGzDecoder::new(packed), control)
+}
+
+/// Packs in memory, since `gzfile()` does not report a disk that fills as it closes.
+pub fn gzip(bytes: &[u8], control: &Control) -> Result<Vec<u8>> {
+    read_all(GzEncoder::new(bytes, Compression::default()), control)
+}
+
+fn read_all(mut stream: impl Read, control: &Control) -> Result<Vec<u8>> {
     const CHUNK: usize = 1 << 16;
     let damaged = |_| Error::Invalid("Its gzip data is damaged or cut short.".into());
-    let mut decoder = MultiGzDecoder::new(packed);
     let mut bytes = Vec::new();
     loop {
         control.check()?;
         memory::reserve(&mut bytes, CHUNK)?;
-        if (&mut decoder).take(CHUNK as u64).read_to_end(&mut bytes).map_err(damaged)? == 0 {
+        if (&mut stream).take(CHUNK as u64).read_to_end(&mut bytes).map_err(damaged)? == 0 {
             return Ok(bytes);
         }
     }

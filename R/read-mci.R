@@ -1,0 +1,68 @@
+#' Read a matrix in the native format of `mcl`
+#'
+#' Reads the text format that `mcxload` and OrthoFinder write (`.mci`), plain or gzipped.
+#'
+#' The `mcl` program does not mirror native input, so use `mcl(x, directed = TRUE)` to get its
+#' clusters. The file stores the arcs that leave a node as a column; the result has them as a row,
+#' like every graph in this package.
+#'
+#' An undeclared id, a weight that is not finite, an arc listed with two weights and a file that
+#' is cut short are errors. So is a header that declares more than a million nodes beyond the
+#' file's size in bytes, unless the tab file lists them.
+#'
+#' @param path The path of the matrix.
+#' @param tab The path of its tab file, whose lines hold an id and then the node's label.
+#' @return A sparse matrix (`dgCMatrix`) in which `x[i, j]` is the arc from `i` to `j`. Nodes are
+#'   named by their labels, or else by their ids. A native clustering gives a row for each cluster
+#'   and a column for each node.
+#' @seealso [read_edges()], [write_clusters()]
+#' @examples
+#' path <- tempfile(fileext = ".mci")
+#' writeLines(c(
+#'   "(mclheader", "mcltype matrix", "dimensions 3x3", ")",
+#'   "(mclmatrix", "begin", "0 1:2 $", "1 0:2 2:0.5 $", ")"
+#' ), path)
+#' graph <- read_mci(path)
+#' graph
+#' mcl(graph, directed = TRUE)
+#' unlink(path)
+#' @export
+read_mci <- function(path, tab = NULL) {
+  source <- new_source(path)
+  if (!is.null(tab)) tab <- new_source(tab)
+  labels <- if (!is.null(tab)) read_tab(tab)
+  bytes <- read_bytes(source)$bytes
+  # A node without arcs need not be listed, but a few bytes must not claim gigabytes.
+  most_nodes <- min(1e6 + length(bytes) + length(labels$id), max_nodes)
+  native <- run_core(function(host) file_value(core_read_mci(bytes, most_nodes, host), source))
+
+  targets <- label_ids(native$targets, labels)
+  is_graph <- identical(native$sources, native$targets)
+  new_sparse(native$slots, list(if (is_graph) targets else as.character(native$sources), targets))
+}
+
+read_tab <- function(source) {
+  scratch <- tempfile("tab")
+  on.exit(unlink(scratch))
+  source <- open_text(source, scratch, remedy = "Save it as UTF-8.")
+  lines <- first_lines(source, source$count)
+  start <- regexpr("^ *[0-9]{1,10}( *\t| +)(?=.)", lines, perl = TRUE)
+  if (any(start < 0)) abort_line(source, which.min(start), "must have an id, then a label.")
+  end <- attr(start, "match.length")
+  id <- as.double(substr(lines, 1, end))
+  again <- anyDuplicated(id)
+  if (again > 0) abort_line(source, again, "repeats the id {as_labels(id[again])}.")
+  list(id = id, label = substr(lines, end + 1, nchar(lines)), source = source)
+}
+
+label_ids <- function(ids, labels) {
+  if (is.null(labels)) {
+    return(as.character(ids))
+  }
+  line <- match(ids, labels$id)
+  if (anyNA(line)) {
+    abort_file(labels$source, "It has no label for the id {ids[is.na(line)][1]}.",
+               "Check that it belongs to this matrix.")
+  }
+  labels$label[line]
+}

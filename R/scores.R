@@ -1,0 +1,114 @@
+#' Score a partition of a graph
+#'
+#' Gives the measures of the `mcl` suite's `clm info` for any partition, however it was made.
+#'
+#' @section The scores:
+#' Each node gets a loop as heavy as its heaviest edge, in place of its own, and its weights are
+#' scaled to add up to 1.
+#'
+#' * The **mass fraction** is the mean share of a node's weight that stays in its cluster. One
+#'   cluster of everything scores 1.
+#' * The **area fraction** is the share of all pairs of nodes that lie in one cluster. A good
+#'   partition captures much mass in little area.
+#' * The **efficiency** balances the two. It is 1 when each node's weight is spread evenly over its
+#'   own cluster and nothing else, and tends to favour fine partitions.
+#' * The **modularity** is the share of the weight within clusters, less the share expected by
+#'   chance. It tends to favour coarse partitions. It leaves loops out, and in a directed graph
+#'   takes chance from the arcs that leave each cluster. Without loops and directions it is that of
+#'   [igraph::modularity()].
+#'
+#' A score that would divide by zero, such as the modularity of a graph without edges, is `NaN`.
+#'
+#' @inheritParams mcl
+#' @param membership A fit, any other igraph `communities` object, or a vector with each node's
+#'   cluster. If both it and the graph name their nodes, they are matched by name.
+#' @param directed Whether arcs keep their direction. If `FALSE`, both directions of a pair get the
+#'   larger of their weights.
+#' @return A data frame of one row: the number of `clusters`, the size of the `largest`, the number
+#'   of `singletons`, and `modularity`, `efficiency`, `mass_fraction` and `area_fraction`.
+#' @seealso [mcl_sweep()] scores several inflations, and [igraph::compare()] gives the distance
+#'   between two partitions.
+#' @references Van Dongen, S. (2000). *Performance criteria for graph clustering and Markov cluster
+#'   experiments*. Technical Report INS-R0012, CWI, Amsterdam.
+#' @examples
+#' karate <- igraph::make_graph("Zachary")
+#' rbind(
+#'   mcl = partition_scores(karate, mcl(karate)),
+#'   greedy = partition_scores(karate, igraph::cluster_fast_greedy(karate))
+#' )
+#' @export
+partition_scores <- function(x, membership, ..., weights = NULL, directed = FALSE) {
+  check_dots_empty(...)
+  directed <- check_flag(directed)
+  network <- as_network(x, weights, directed)
+  membership <- as_membership(membership)
+  membership <- align_membership(membership, network)
+  score_partitions(network, list(membership))
+}
+
+score_partitions <- function(network, memberships, threads = 1L, call = parent.frame()) {
+  sizes <- lapply(memberships, cluster_sizes)
+  labels <- unlist(memberships, use.names = FALSE)
+  list2DF(c(
+    list(
+      clusters = lengths(sizes),
+      largest = vapply(sizes, max, integer(1), 0L),
+      singletons = vapply(sizes, function(size) sum(size == 1), integer(1))
+    ),
+    run_core(function(host) core_scores(network, labels, length(sizes), host), threads, call = call)
+  ))
+}
+
+# Any description of a partition as labels 1..K, largest cluster first, with the nodes' names.
+as_membership <- function(x, arg = deparse(substitute(x)), call = parent.frame()) {
+  if (missing(x)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
+  is_fit <- inherits(x, "communities") && is.list(x)
+  labels <- if (is_fit) x$membership else x
+  if (!is.atomic(labels) || is.null(labels) || length(dim(labels)) > 1) {
+    abort_value(x, "a fit, or a vector with each node's cluster", arg, call)
+  }
+  if (anyNA(labels)) {
+    abort_input("Node {which.max(is.na(labels))} of {.arg {arg}} has no cluster.", call = call)
+  }
+  names <- names(labels) %||% if (is_fit) as_labels(x$names)
+  stats::setNames(relabel_by_size(as.vector(unclass(labels))), names)
+}
+
+align_membership <- function(membership, network, call = parent.frame()) {
+  if (length(membership) != network$n) {
+    abort_input(
+      "{.arg membership} has {count_of(length(membership), 'node')}, but {.arg x} has
+       {big_number(network$n)}.",
+      call = call
+    )
+  }
+  names <- names(membership)
+  if (is.null(names) || is.null(network$names) || identical(names, network$names)) {
+    return(membership)
+  }
+  position <- match(network$names, names)
+  unmatched <- network$names[is.na(position) | duplicated(position)]
+  if (length(unmatched) > 0) {
+    abort_input(c(
+      "The node {.val {unmatched[1]}} of {.arg x} has no match of its own in {.arg membership}.",
+      i = "To match nodes by position, give a vector without names."
+    ), call = call)
+  }
+  membership[position]
+}
+
+# The number of `nodes` that each cluster of `a` shares with each of `b`, where it is not zero.
+# Rows are sorted by `a`, and then by `b`.
+overlaps <- function(a, b) {
+  width <- max(b, 0)
+  runs <- rle(sort(unname((a - 1) * width + (b - 1)), method = "radix"))
+  list(a = runs$values %/% width + 1, b = runs$values %% width + 1, nodes = runs$lengths)
+}
+
+# The two halves of the split/join distance: how many nodes lie outside the largest piece that the
+# other partition leaves of their cluster. The first is 0 exactly when `a` refines `b`.
+split_join <- function(a, b) {
+  shared <- overlaps(a, b)
+  outside <- function(cluster) length(a) - sum(group_max(shared$nodes, cluster, max(cluster, 0)))
+  as.integer(c(outside(shared$a), outside(shared$b)))
+}

@@ -1,0 +1,146 @@
+#' Plot a sweep of inflations
+#'
+#' * `"quality"` has a panel for the number of clusters, each of the [scores][partition_scores],
+#'   and the distance from the next lower inflation, as a share of its largest possible value.
+#' * `"splits"` has a bar for each inflation, cut into its clusters, and bands that follow the nodes
+#'   from each bar to the next. Colours mark the largest clusters at the lowest inflation. Clusters
+#'   too thin to see, below 0.2% of the nodes, are pooled in grey.
+#'
+#' `autoplot()` returns one picture. `plot()` draws it, or by default both.
+#'
+#' @param object,x A result of [mcl_sweep()].
+#' @param type `"quality"` or `"splits"`.
+#' @param ... Must be empty.
+#' @return `autoplot()` returns a ggplot. `plot()` returns a list of those it drew, invisibly.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' sweep <- mcl_sweep(igraph::make_graph("Zachary"), c(1.4, 2, 2.5, 3, 4))
+#' plot(sweep)
+#' @exportS3Method ggplot2::autoplot
+autoplot.flowblocks_sweep <- function(object, type = "quality", ...) { # nolint: object_name_linter.
+  check_dots_empty(...)
+  sweep_picture(object, type)
+}
+
+#' @rdname autoplot.flowblocks_sweep
+#' @export
+plot.flowblocks_sweep <- function(x, type = c("quality", "splits"), ...) {
+  check_dots_empty(...)
+  need_ggplot2()
+  if (length(type) == 0) abort_value(type, "\"quality\" or \"splits\"", "type", environment())
+  pictures <- lapply(type, sweep_picture, sweep = x, call = environment())
+  grid::grid.newpage()
+  height <- 1 / length(pictures)
+  for (row in seq_along(pictures)) {
+    print(pictures[[row]], vp = grid::viewport(y = 1 - (row - 0.5) * height, height = height))
+  }
+  invisible(pictures)
+}
+
+sweep_picture <- function(sweep, type, call = parent.frame()) {
+  type <- check_choice(type, c("quality", "splits"), call = call)
+  nodes <- sweep$fits[[1]]$vcount
+  if (nodes == 0) {
+    empty_plot("The graph has no nodes.")
+  } else if (type == "quality") {
+    plot_quality(sweep$scores, nodes)
+  } else {
+    plot_splits(sweep$fits[order(sweep$scores$inflation)])
+  }
+}
+
+plot_quality <- function(scores, nodes) {
+  panels <- list(
+    "Clusters" = scores$clusters, "Modularity" = scores$modularity,
+    "Efficiency" = scores$efficiency, "Distance from the previous" = scores$distance_lower / (2 * nodes),
+    "Mass fraction" = scores$mass_fraction, "Area fraction" = scores$area_fraction
+  )
+  data <- data.frame(
+    inflation = scores$inflation, value = unlist(panels, use.names = FALSE),
+    panel = factor(rep(names(panels), each = nrow(scores)), names(panels))
+  )
+  data <- data[!is.na(data$value), ]
+  joined <- data[data$panel %in% data$panel[duplicated(data$panel)], ]
+  ggplot2::ggplot(data, ggplot2::aes(.data$inflation, .data$value)) +
+    ggplot2::geom_line(data = joined, colour = plot_colours[["blue"]]) +
+    ggplot2::geom_point(colour = plot_colours[["blue"]]) +
+    ggplot2::facet_wrap("panel", scales = "free_y") +
+    ggplot2::scale_y_continuous(labels = plain_numbers) +
+    ggplot2::labs(x = "Inflation", y = NULL) +
+    theme_flowblocks()
+}
+
+bar_half_width <- 0.07
+thinnest_share <- 0.002
+
+plot_splits <- function(fits) {
+  columns <- stack_clusters(lapply(fits, function(fit) unname(fit$membership)))
+  steps <- seq_along(columns)
+  bars <- do.call(rbind, Map(cluster_bars, columns, steps))
+  bands <- do.call(rbind, Map(cluster_bands, columns[-length(steps)], columns[-1], steps[-1] - 1))
+  hues <- plot_colours[!names(plot_colours) %in% "black"]
+  fill <- function(family) ifelse(family == 0, "grey75", hues[(family - 1) %% length(hues) + 1])
+  ggplot2::ggplot(bars) +
+    (if (!is.null(bands)) {
+      ggplot2::geom_ribbon(data = bands, alpha = 0.35, ggplot2::aes(
+        .data$x, ymin = .data$top, ymax = .data$bottom, group = .data$band, fill = fill(.data$family)
+      ))
+    }) +
+    ggplot2::geom_rect(colour = "white", linewidth = 0.2, ggplot2::aes(
+      xmin = .data$step - bar_half_width, xmax = .data$step + bar_half_width,
+      ymin = .data$top, ymax = .data$top + .data$size, fill = fill(.data$family)
+    )) +
+    ggplot2::scale_fill_identity() +
+    ggplot2::scale_x_continuous(breaks = steps, labels = signif(as.double(names(fits)), 4)) +
+    ggplot2::scale_y_reverse(breaks = whole_breaks, labels = plain_numbers) +
+    ggplot2::labs(x = "Inflation", y = "Nodes") +
+    theme_flowblocks() +
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+}
+
+# For each clustering, each node's `place` from the top, and each place's `family`: the cluster of
+# the first clustering that it mostly descends from, or 0 for pooled clusters.
+#
+# A cluster goes beside the one that gives it most nodes, so that few bands cross.
+stack_clusters <- function(memberships) {
+  first <- memberships[[1]]
+  previous <- list(place = first, family = seq_len(max(first)))
+  columns <- list()
+  for (cluster in memberships) {
+    shared <- overlaps(cluster, previous$place)
+    largest_first <- order(shared$a, -shared$nodes)
+    parent <- shared$b[largest_first][!duplicated(shared$a[largest_first])]
+    thin <- cluster_sizes(cluster) < thinnest_share * length(cluster)
+    # The thin children of one parent share a place. Thin first clusters have one parent.
+    if (length(columns) == 0) parent[thin] <- which.max(thin)
+    key <- parent + ifelse(thin, 0.75, seq_along(thin) / (2 * length(thin)))
+    keys <- sort(unique(key))
+    lead <- match(keys, key)
+    previous <- list(
+      place = match(key, keys)[cluster], family = previous$family[parent[lead]] * !thin[lead]
+    )
+    columns <- c(columns, list(previous))
+  }
+  columns
+}
+
+cluster_bars <- function(column, step) {
+  size <- cluster_sizes(column$place)
+  data.frame(step = step, top = cumsum(size) - size, size = size, family = column$family)
+}
+
+# An S-shaped band for each pair of places that share enough nodes to be seen.
+cluster_bands <- function(left, right, step) {
+  shared <- overlaps(left$place, right$place)
+  size <- shared$nodes
+  by_right <- order(shared$b, shared$a)
+  left_top <- cumsum(size) - size
+  right_top <- replace(size, by_right, cumsum(size[by_right])) - size
+  along <- seq(0, 1, length.out = 16)
+  band <- rep(which(size >= thinnest_share / 4 * sum(size)), each = length(along))
+  along <- rep_len(along, length(band))
+  top <- left_top[band] + (right_top - left_top)[band] * (1 - cospi(along)) / 2
+  list2DF(list(
+    band = sprintf("%.0f-%d", step, band), family = left$family[shared$a[band]],
+    x = step + bar_half_width + along * (1 - 2 * bar_half_width), top = top, bottom = top + size[band]
+  ))
+}

@@ -1,0 +1,111 @@
+#' Write clusters as the `mcl` program does
+#'
+#' Clusters are listed by falling size and then by their first members, and members in the order of
+#' the nodes. That is the program's order, which pipelines rely on to number gene families. With
+#' `overlap = "keep"`, a tied node is listed in each of its clusters.
+#'
+#' The file is written under a temporary name and then renamed, so `path` holds either its old
+#' content or all of the new. It is UTF-8 with Unix line ends.
+#'
+#' @param fit A fit, any other igraph `communities` object, or a vector with each node's cluster.
+#' @param path The file to write. If it ends in `.gz`, it is gzipped.
+#' @inheritParams mcl
+#' @param format `"label"` gives a line for each cluster, with its nodes' names between tabs. Nodes
+#'   without names are numbered from 1. `"native"` gives the matrix that `clm` reads. There nodes
+#'   count from 0, unless their names are rising whole numbers, such as the ids from [read_mci()].
+#' @return `fit`, invisibly.
+#' @examples
+#' path <- tempfile()
+#' write_clusters(mcl(data.frame(from = c("ant", "cat"), to = c("bee", "dog"))), path)
+#' readLines(path)
+#' unlink(path)
+#' @export
+write_clusters <- function(fit, path, ..., format = "label") {
+  check_dots_empty(...)
+  membership <- as_membership(fit)
+  path <- check_path(path)
+  format <- check_choice(format, c("label", "native"))
+  listing <- list_members(membership, if (inherits(fit, "flowblocks_mcl")) fit)
+  pieces <- if (format == "label") {
+    label_text(listing, names(membership))
+  } else {
+    native_text(listing, names(membership), length(membership))
+  }
+  write_whole_file(pieces, path)
+  invisible(fit)
+}
+
+# The position of each listed `node`, cluster by cluster, and the `sizes` of those clusters.
+list_members <- function(membership, mcl_fit) {
+  if (is.null(mcl_fit$cover) || nrow(mcl_fit$ties) == 0) {
+    return(list(node = order(membership), sizes = cluster_sizes(membership)))
+  }
+  tied <- mcl_fit$ties$node
+  clusters <- cover_positions(list(
+    membership = membership, tied_cluster = mcl_fit$ties$cluster,
+    tied_node = if (is.character(tied)) match(tied, names(membership)) else tied
+  ))
+  # Overlapping clusters can start alike, so all their members count.
+  members <- vapply(clusters, function(nodes) paste(sprintf("%09d", nodes), collapse = ""), "")
+  clusters <- clusters[order(-lengths(clusters), members, method = "radix")]
+  list(node = unlist(clusters), sizes = lengths(clusters))
+}
+
+# Each word, then what follows it: `end` after the last of a cluster, and otherwise `between`.
+join_members <- function(words, sizes, between, end) {
+  c(rbind(words, replace(rep(between, length(words)), cumsum(sizes), end)))
+}
+
+label_text <- function(listing, names, call = parent.frame()) {
+  labels <- enc2utf8(node_labels(names, listing$node))
+  unfit <- labels[is.na(labels) | !nzchar(labels) | grepl("[\t\r\n]", labels, useBytes = TRUE)]
+  if (length(unfit) > 0) {
+    abort_input(c(
+      "The label format cannot hold the node name {describe(unfit[1])}.",
+      i = "Names must not be empty, or have a tab or a line break. Try {.code format = \"native\"}."
+    ), call = call)
+  }
+  join_members(labels, listing$sizes, "\t", "\n")
+}
+
+native_text <- function(listing, names, n) {
+  ids <- strtoi(names, base = 10)
+  own_ids <- n > 0 && identical(as.character(ids), names) && !anyNA(ids) &&
+    !is.unsorted(ids, strictly = TRUE) && ids[1] >= 0
+  if (!own_ids) ids <- seq_len(n) - 1L
+  words <- as.character(ids[listing$node])
+  first <- cumsum(listing$sizes) - listing$sizes + 1
+  words[first] <- paste(seq_along(first) - 1L, words[first])
+  c(
+    sprintf("(mclheader\nmcltype matrix\ndimensions %dx%d\n)\n", n, length(first)),
+    if (own_ids && ids[n] != n - 1) c("(mclrows\n", join_members(ids, n, " ", " $\n"), ")\n"),
+    "(mclmatrix\nbegin\n", join_members(words, listing$sizes, " ", " $\n"), ")\n"
+  )
+}
+
+write_whole_file <- function(pieces, path, call = parent.frame()) {
+  refuse <- function(cause) abort_input(c("Can't write {.val {path}}.", x = "{cause}"), call = call)
+  # The target of a link is replaced, not the link.
+  target <- normalizePath(path, mustWork = FALSE)
+  if (core_is_special_file(target)) refuse("It is a folder, device or pipe, not a file.")
+  if (!dir.exists(dirname(target))) refuse("Its folder does not exist.")
+  if (file.exists(target) && file.access(target, 2) != 0) refuse("It is read-only.")
+
+  draft <- tempfile(".clusters", dirname(target))
+  on.exit(unlink(draft, expand = FALSE))
+  bytes <- charToRaw(paste(as.character(pieces), collapse = ""))
+  if (grepl("[.]gz$", path, ignore.case = TRUE)) {
+    bytes <- run_core(function(host) core_gzip(bytes, host), call = call)
+  }
+  failure <- write_failure({
+    writeBin(bytes, draft)
+    if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+  }) %||% write_failure(file.rename(draft, target))
+  if (!is.null(failure)) refuse(failure)
+}
+
+# R reports a full disk, or a failed renaming, only by a warning.
+write_failure <- function(writing) {
+  failure <- first_complaint(writing)$complaint
+  if (!is.null(failure)) conditionMessage(failure)
+}

@@ -1,0 +1,52 @@
+karate <- igraph::make_graph("Zachary")
+
+test_that("each value is mcl() at that value, with its scores", {
+  inflation <- c(3, 1.4, 2)
+  sweep <- mcl_sweep(karate, inflation, loops = 1, overlap = "keep")
+  expect_named(sweep$fits, c("3", "1.4", "2"))
+  for (i in 1:3) {
+    fit <- mcl(karate, inflation[i], loops = 1, overlap = "keep")
+    scores <- partition_scores(karate, fit)
+    expect_identical(sweep$fits[[i]], fit)
+    expect_equal(sweep$sizes[[i]], c(igraph::sizes(fit)), ignore_attr = TRUE)
+    expect_equal(sweep$scores[i, names(scores)], scores, ignore_attr = TRUE)
+  }
+  halves <- function(i, j) igraph::split_join_distance(sweep$fits[[i]], sweep$fits[[j]])
+  expect_equal(sweep$scores$distance_lower, c(sum(halves(1, 3)), NA, sum(halves(3, 2))))
+  expect_equal(sweep$scores$distance_higher, c(NA, sum(halves(3, 2)), sum(halves(1, 3))))
+  expect_equal(sweep$scores$not_nested, c(halves(1, 3)[[1]], NA, halves(3, 2)[[1]]))
+})
+
+test_that("a sweep has the settings and defaults of mcl()", {
+  shared <- setdiff(names(formals(mcl)), "inflation")
+  expect_identical(formals(mcl_sweep)[shared], formals(mcl)[shared])
+  expect_refusal(mcl_sweep(karate, c(2, 1)), "greater than 1", "argument")
+  expect_refusal(mcl_sweep(karate, c(2, 2)), "twice", "argument")
+  expect_refusal(mcl_sweep(karate, numeric()), "one or more", "argument")
+  expect_warning(sweep <- mcl_sweep(karate, 2, max_iter = 2), "did not converge")
+  expect_output(print(sweep), "34 nodes at 1 inflation.*NOT converged")
+})
+
+test_that("workers give the local sweep", {
+  local <- mcl_sweep(karate)
+  local_workers()
+  expect_identical(mcl_sweep(karate), local)
+})
+
+test_that("the plots show the scores, and where the nodes go", {
+  skip_if_not_installed("ggplot2")
+  sweep <- mcl_sweep(triangle_edges, c(2, 1.2))
+  quality <- ggplot2::autoplot(sweep)
+  expect_equal(quality$data$value[quality$data$panel == "Modularity"], c(5 / 14, 0))
+  splits <- ggplot2::autoplot(sweep, "splits")
+  expect_equal(splits$data[1:3], data.frame(step = c(1, 2, 2), top = c(0, 0, 3), size = c(6, 3, 3)))
+
+  pairs <- data.frame(from = 1:3000, to = -(1:3000))
+  expect_equal(ggplot2::autoplot(mcl_sweep(pairs), "splits")$data$size, rep(6000, 4))
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  for (graph in list(karate, pairs, matrix(0), pairs[0, ])) {
+    expect_silent(plot(mcl_sweep(graph)))
+    expect_silent(plot(mcl_sweep(graph, 2)))
+  }
+})

@@ -1,0 +1,45 @@
+test_that("tidy() and glance() describe two triangles", {
+  fit <- mcl(rbind(triangle_edges, edges_of("a-a:9 g-h:0")))
+  expect_equal(tidy(fit), tibble::tibble(
+    cluster = factor(1:4), size = c(3, 3, 1, 1), attractors = 1, within = c(3, 3, 0, 0),
+    leaving = c(1, 1, 0, 0), density = c(1, 1, NA, NA)
+  ))
+  expect_equal(
+    glance(mcl(triangle_edges))[c("nobs", "n.clusters", "modularity", "converged")],
+    tibble::tibble(nobs = 6, n.clusters = 2, modularity = 5 / 14, converged = TRUE)
+  )
+  empty <- mcl(path_edges[0, ])
+  expect_equal(c(nrow(tidy(empty)), nrow(glance(empty)), nrow(augment(empty))), c(0, 1, 0))
+})
+
+test_that("augment() matches nodes by name, or else by position", {
+  fit <- mcl(path_edges)
+  nodes <- tibble::tibble(
+    node = letters[1:5], .cluster = factor(c(1, 1, 1, 2, 2)),
+    .attractor = letters[1:5] %in% c("b", "d"), .tied = letters[1:5] == "c"
+  )
+  expect_equal(augment(fit), nodes)
+  expect_equal(augment(fit, path_edges), nodes)
+  clusters <- function(data) as.integer(augment(fit, data)$.cluster)
+  expect_equal(clusters(data.frame(name = c("e", "z", "a", "e"))), c(2, NA, 1, 2))
+  expect_equal(clusters(data.frame(x = 1:5, row.names = letters[5:1])), c(2, 2, 1, 1, 1))
+  expect_equal(clusters(data.frame(x = 1:5)), c(1, 1, 1, 2, 2))
+  expect_equal(clusters(igraph::graph_from_data_frame(path_edges[4:1, ])), c(2, 1, 1, 1, 2))
+  expect_refusal(augment(fit, data.frame(x = 1:2)), "2 rows")
+  expect_refusal(augment(fit, data.frame(node = LETTERS[1:5])), "is a node of the fit")
+
+  ring <- igraph::set_vertex_attr(igraph::make_ring(3), "colour", value = c("r", "g", "b"))
+  expect_equal(augment(mcl(ring), ring)[1:2], tibble::tibble(node = 1:3, colour = c("r", "g", "b")))
+  numbered <- mcl(data.frame(from = c(1e5, 3), to = c(2, 4)))
+  expect_equal(augment(numbered, data.frame(node = c(4, 1e5)))$.cluster, factor(2:1))
+})
+
+test_that("a sweep has a row for each value, and for each node at each value", {
+  sweep <- mcl_sweep(triangle_edges, c(1.2, 2))
+  expect_equal(tidy(sweep)$clusters, 1:2)
+  expect_equal(glance(sweep)$best.modularity, 2)
+  expect_equal(augment(sweep)[1:3], tibble::tibble(
+    node = rep(letters[1:6], 2), .inflation = rep(c(1.2, 2), each = 6),
+    .cluster = factor(rep(1:2, c(9, 3)))
+  ))
+})
