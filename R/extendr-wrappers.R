@@ -23,6 +23,18 @@ core_scores <- function(network, memberships, count, host) .Call(wrap__core_scor
 
 core_components <- function(network, host) .Call(wrap__core_components, network, host)
 
+core_irm_chains <- function(model, schedule, starts, host) .Call(wrap__core_irm_chains, model, schedule, starts, host)
+
+core_irm_summarise <- function(draws, nodes, chains, host) .Call(wrap__core_irm_summarise, draws, nodes, chains, host)
+
+core_irm_coclustering <- function(draws, nodes, host) .Call(wrap__core_irm_coclustering, draws, nodes, host)
+
+core_irm_log_joint <- function(model, labels, parameters, host) .Call(wrap__core_irm_log_joint, model, labels, parameters, host)
+
+core_irm_blocks <- function(model, labels, parameters, place, host) .Call(wrap__core_irm_blocks, model, labels, parameters, place, host)
+
+core_irm_predict <- function(model, draws, parameters, cells, host) .Call(wrap__core_irm_predict, model, draws, parameters, cells, host)
+
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 
 core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)

@@ -10,17 +10,17 @@
 \alias{augment.flowblocks_sweep}
 \title{Markov clusterings as tidy tables}
 \usage{
-tidy.flowblocks_mcl(x, ...)
+\method{tidy}{flowblocks_mcl}(x, ...)
 
-glance.flowblocks_mcl(x, ...)
+\method{glance}{flowblocks_mcl}(x, ...)
 
-augment.flowblocks_mcl(x, data = NULL, ...)
+\method{augment}{flowblocks_mcl}(x, data = NULL, ...)
 
-tidy.flowblocks_sweep(x, ...)
+\method{tidy}{flowblocks_sweep}(x, ...)
 
-glance.flowblocks_sweep(x, ...)
+\method{glance}{flowblocks_sweep}(x, ...)
 
-augment.flowblocks_sweep(x, data = NULL, ...)
+\method{augment}{flowblocks_sweep}(x, data = NULL, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=mcl]{mcl()}} or \code{\link[=mcl_sweep]{mcl_sweep()}}.}

@@ -5,6 +5,8 @@ use extendr_api::prelude::*;
 mod bridge;
 mod files;
 mod graphs;
+mod irm;
+mod irm_model;
 mod mcl;
 mod network;
 
@@ -13,6 +15,7 @@ extendr_module! {
     use bridge;
     use files;
     use graphs;
+    use irm;
     use mcl;
     use network;
 }

@@ -10,6 +10,7 @@ pub mod control;
 mod error;
 pub mod graph;
 pub mod mci;
+pub mod irm;
 pub mod mcl;
 pub mod memory;
 pub mod modularity;

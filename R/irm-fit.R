@@ -1,0 +1,136 @@
+# Building and printing a fit of the IRM.
+
+new_irm_fit <- function(runs, model, settings, threads, call = parent.frame()) {
+  kept <- settings$sweeps %/% settings$thin
+  for (at in seq_along(model$types)) {
+    type <- model$types[[at]]
+    draws <- stack_chains(lapply(runs, function(run) run$draws[[at]]), kept)
+    colnames(draws) <- type$names
+    found <- run_core(
+      function(host) core_irm_summarise(draws, type, settings$chains, host), threads, call = call
+    )
+    model$types[[at]] <- c(type, list(
+      membership = structure(found$membership, names = type$names),
+      certainty = structure(found$certainty, names = type$names),
+      draws = draws, last = stack_chains(lapply(runs, function(run) run$last[[at]]), 1),
+      distances = matrix(found$distances, settings$chains)
+    ))
+  }
+  new_irm_communities(
+    model, "infinite relational model",
+    trace = new_trace(runs, model, settings), settings = settings,
+    class = "flowblocks_irm", call = call
+  )
+}
+
+stack_chains <- function(vectors, rows) {
+  do.call(rbind, lapply(vectors, matrix, nrow = rows))
+}
+
+# The `communities` object for a model whose types have a `membership` and a `certainty`.
+new_irm_communities <- function(model, algorithm, ..., class, call) {
+  nodes <- Filter(function(type) !type$is_layers, model$types)
+  order <- listing_order(model)
+  listed <- function(parts) unlist(parts, use.names = FALSE)[order]
+  offsets <- cumsum(c(0L, vapply(nodes, function(type) max(type$membership, 0L), 0L)))
+  membership <- listed(Map(function(type, offset) type$membership + offset, nodes, utils::head(offsets, -1)))
+  names <- if (!all(vapply(nodes, function(type) is.null(type$names), NA))) {
+    listed(lapply(nodes, function(type) node_labels(type$names, seq_len(type$n))))
+  }
+  first <- model$relations[[1]]
+  network <- first$layers[[1]]
+  one_graph <- length(nodes) == 1 && length(layer_table(model)$name) == 1
+  two_mode <- first$shape == "two_mode"
+  new_communities(
+    relabel_by_size(membership), names, algorithm,
+    modularity = if (one_graph) network_modularity(network, membership, call) else NA_real_,
+    network = network,
+    certainty = structure(listed(lapply(nodes, `[[`, "certainty")), names = names),
+    rows = if (two_mode) model$types[[first$rows]]$membership,
+    columns = if (two_mode) model$types[[first$columns]]$membership,
+    types = model$types, relations = model$relations, ..., class = class
+  )
+}
+
+new_trace <- function(runs, model, settings) {
+  sweep <- seq_len(settings$warmup + settings$sweeps)
+  values <- stack_chains(lapply(runs, `[[`, "trace"), length(sweep))
+  counts <- suffixed("clusters", names(model$types), model$types)
+  names <- c("log_joint", counts, parameter_names(model))
+  columns <- which(!is.na(names) & !duplicated(names))
+  columns <- lapply(stats::setNames(columns, names[columns]), function(at) values[, at])
+  columns[counts] <- lapply(columns[counts], as.integer)
+  after <- rep(sweep - settings$warmup, settings$chains)
+  list2DF(c(list(
+    chain = rep(seq_len(settings$chains), each = length(sweep)), sweep = after + settings$warmup,
+    warmup = after <= 0, kept = after > 0 & after %% settings$thin == 0
+  ), columns))
+}
+
+check_irm_fit <- function(fit, arg = "fit", call = parent.frame()) {
+  if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
+  if (!inherits(fit, "flowblocks_irm") || !is.list(fit) || !is.data.frame(fit$trace)) {
+    abort_value(fit, "a fit from irm_gibbs()", arg, call)
+  }
+  fit
+}
+
+#' @export
+print.flowblocks_irm <- function(x, ...) {
+  settings <- x$settings
+  run <- paste0(
+    count_of(settings$chains, "chain"), " of ", count_of(settings$sweeps, "sweep"), " after ",
+    big_number(settings$warmup), " of warm-up; ", count_of(sum(x$trace$kept), "draw"), " kept"
+  )
+  counts <- irm_cluster_counts(x)
+  types <- lapply(names(x$types), function(name) {
+    own <- counts[counts$type == name, ]
+    format_type(x$types[[name]], name, length(x$types), format_counts(own))
+  })
+  writeLines(c(
+    "Infinite relational model", format_relations(x), run, unlist(types),
+    format_diagnostics(irm_diagnostics(x))
+  ))
+  invisible(x)
+}
+
+# A line for each relation, with what was chosen for it.
+format_relations <- function(fit) {
+  lines <- vapply(fit$relations, function(relation) {
+    total <- function(count) sum(vapply(relation$layers, count, 0))
+    sizes <- vapply(fit$types[c(relation$rows, relation$columns)], `[[`, 0L, "n")
+    hidden <- total(function(layer) length(layer$missing$from))
+    mirrored <- total(function(layer) layer$direction == "mirrored") > 0
+    toString(c(
+      c(bernoulli = "Bernoulli", poisson = "Poisson", degree_corrected = "Degree-corrected")[
+        relation$model
+      ],
+      if (relation$shape == "two_mode") {
+        paste("two-mode", big_number(sizes[1]), "x", big_number(sizes[2]))
+      } else {
+        c(
+          paste0(relation$shape, if (mirrored) " (arcs mirrored)"),
+          if (relation$loops) "with loops" else "no loops", count_of(sizes[1], "node")
+        )
+      },
+      if (length(relation$layers) > 1) count_of(length(relation$layers), "relation"),
+      count_of(total(function(layer) length(layer$from)), "edge"),
+      if (hidden > 0) paste(big_number(hidden), "unobserved")
+    ))
+  }, "")
+  if (length(lines) > 1) paste0(encodeString(names(lines)), ": ", lines) else unname(lines)
+}
+
+format_type <- function(type, name, type_count, note = NULL) {
+  head <- paste0(
+    count_of(max(type$membership, 0L), "cluster"),
+    if (type_count > 1) paste(" of", encodeString(name)), note
+  )
+  c(head, format_clusters(type$membership, type$names, most = max(8L %/% type_count, 2L)))
+}
+
+format_counts <- function(counts) {
+  share <- cumsum(counts$probability)
+  ends <- unique(counts$clusters[c(which.max(share >= 0.05), which.max(share >= 0.95))])
+  paste0(" (90% of draws have ", paste(ends, collapse = " to "), ")")
+}

@@ -1,0 +1,249 @@
+#' Fit an infinite relational model
+#'
+#' Draws partitions from the posterior of the infinite relational model (IRM), a block model that
+#' learns its number of clusters. Two nodes belong together when they link to the same clusters in
+#' the same way, whether or not they link to each other.
+#'
+#' @section The model:
+#' The labels \eqn{z} follow a Chinese restaurant process with concentration `alpha`. Each pair of
+#' clusters \eqn{(k, l)} is a block with a rate \eqn{\theta_{kl}}, and each cell \eqn{x_{ij}} depends
+#' only on its block. The rates are integrated out.
+#'
+#' * `"bernoulli"`: \eqn{\theta \sim \mathrm{Beta}(a, b)} is the probability of a link. A block with
+#'   \eqn{n} links among \eqn{N} observed pairs has the likelihood
+#'   \eqn{B(a + n, b + N - n) / B(a, b)}. Any positive weight counts as a link.
+#' * `"poisson"`: \eqn{\theta \sim \mathrm{Gamma}(a, b)}, with shape \eqn{a} and rate \eqn{b}, is the
+#'   mean of a count. Weights must be whole numbers, and repeated edges add up. A block whose counts
+#'   sum to \eqn{n} has the likelihood
+#'   \eqn{b^a \Gamma(a + n) / (\Gamma(a) (b + N)^{a + n} \prod x_{ij}!)}.
+#' * `"degree_corrected"`: counts with the mean \eqn{w_i w_j \theta_{kl}}, so that hubs need no
+#'   clusters of their own (Herlau et al. 2014). In a cluster of \eqn{m} nodes the weights are
+#'   \eqn{m} times a Dirichlet(\eqn{\gamma}) vector. They sum to \eqn{m}, so each block keeps its
+#'   Poisson likelihood, with \eqn{N} the product of the two sizes. Integrating them out multiplies
+#'   in, for each cluster whose degrees \eqn{d_i} sum to \eqn{d},
+#'   \deqn{\frac{m^d \Gamma(m \gamma)}{\Gamma(m \gamma + d)}
+#'     \prod_i \frac{\Gamma(\gamma + d_i)}{\Gamma(\gamma)}.}
+#'   Senders and receivers have separate weights. An undirected loop has half the mean and adds 2 to
+#'   the degree. The integral needs every cell, so unobserved cells, and the diagonal when
+#'   `loops = FALSE`, are drawn anew after each sweep; the log joint in the trace includes them.
+#'
+#' Two-mode data has one partition for its rows and another for its columns. For several relations
+#' at once, see [irm_relation()].
+#'
+#' @section Priors:
+#' A hyperparameter that is `NULL` is learned. `alpha` is then Exponential(1), and the logs of `a`,
+#' `gamma` and `b` are normal with mean 0 and standard deviations 2, 2 and 4. Fixing `a = b = 1`
+#' suits dense graphs only. All lie between 1e-10 and 1e10.
+#'
+#' `max_clusters` and `given` condition the posterior on the partitions that obey them.
+#'
+#' @section The sampler:
+#' A sweep draws each node's label from its exact conditional, proposes to split and merge clusters
+#' (Jain and Neal 2004), and slice-samples the hyperparameters. It takes time proportional to the
+#' number of clusters times the number of edges and nodes. Memory follows the edges and the square
+#' of the number of clusters.
+#'
+#' `set.seed()` fixes the result, on any number of threads or [workers][flowblocks-workers]. Printing
+#' a fit says whether its chains agree; see [irm_diagnostics()].
+#'
+#' @param x A graph in any [accepted form][flowblocks-input], or [several relations][irm_relation].
+#'   `NA` cells and weights are unobserved.
+#' @param sweeps Sweeps per chain after the warm-up.
+#' @param warmup Sweeps per chain that yield no draws.
+#' @param chains The number of independent chains.
+#' @param ... Must be empty: later arguments are named.
+#' @param model `"bernoulli"`, `"poisson"` or `"degree_corrected"`.
+#' @param weights `NULL` for the graph's own weights, `NA` for none, or a name or a vector.
+#' @param alpha The concentration: larger values expect more clusters. One number, or numbers named
+#'   by type, such as `c(rows = 1)`. What is not given is learned.
+#' @param a,b The prior of each block's rate. One number each, or `c(within = , between = )` for the
+#'   blocks within and between clusters. What is not given is learned.
+#' @param gamma With degree correction, how alike the weights in a cluster are.
+#' @param block_prior `"shared"` for one `a` and `b`, or `"separate"` for one pair within clusters
+#'   and another between them. `NULL` is `"shared"` unless `a` or `b` says otherwise.
+#' @param max_clusters A cap on the number of clusters: one number, or numbers named by type.
+#' @param given Known labels, with `NA` for the other nodes. Nodes with the same label stay together,
+#'   and nodes with different labels stay apart. A named vector may leave nodes out. With several
+#'   types, a list named by type.
+#' @param directed Whether arcs have a direction. `NULL` follows the input: a matrix is directed
+#'   unless it is symmetric. With `FALSE`, a matrix must be symmetric, and the two arcs of a pair in
+#'   a directed igraph object become one edge with the larger weight.
+#' @param loops Whether the diagonal is modelled. `NULL` models it if the graph has a loop.
+#' @param two_mode Whether rows and columns have separate partitions. `NULL` says yes for a matrix
+#'   that is not square, and for an igraph object with a logical `type` that every edge crosses.
+#' @param missing Pairs that are unobserved, whatever `x` holds there: a matrix or data frame with
+#'   two columns, where text means names and numbers mean positions. With several relations, a
+#'   third column says which.
+#' @param cluster_relations Whether the relations of a list or array are clustered too.
+#' @param init Where chains start. `"auto"` is a quick greedy search from small random clusters,
+#'   which differs between chains. The others are `"singletons"`, `"one"`, a membership (a list, with
+#'   several types), or an earlier fit, whose chains then go on from their last state: give the
+#'   same data and priors, and `warmup = 0`. The new fit holds only the new draws.
+#' @param split_merge Split-merge proposals per sweep; 0 turns them off. `NULL` picks a number during
+#'   the warm-up that adds about a quarter to the cost of a sweep.
+#' @param thin Every `thin`-th sweep is kept as a draw. `NULL` keeps as many as fit in 25 million
+#'   labels (100 MB). More than 500 million labels are refused.
+#' @param threads The most chains that run at once. See [flowblocks-package] for the default.
+#' @param progress Whether a long run shows a progress bar.
+#'
+#' @return A fit of class `flowblocks_irm`, which is also an igraph `communities` object. Read its
+#'   fields with `$`:
+#'   * `membership`: the point estimate, with cluster 1 the largest. It minimises the posterior
+#'     expected variation of information (Wade and Ghahramani 2018), by a greedy search from the best
+#'     of the draws, with no more clusters than some draw has.
+#'     A two-mode fit lists rows and then columns, in different clusters; a bipartite
+#'     igraph object keeps its order of vertices.
+#'   * `certainty`: for each node, the share of draws that agree with its label. Each cluster of a
+#'     draw stands for the estimated cluster that holds most of its nodes.
+#'   * `rows`, `columns`: in a two-mode fit, the two memberships, each counted from 1.
+#'   * `types`: for each type of node, its `membership`, `certainty`, `draws` and priors.
+#'   * `trace`: a data frame with a row for each chain and sweep, with the log joint, the number of
+#'     clusters and the hyperparameters. `warmup` marks the warm-up, and `kept` the stored draws.
+#'   * `relations`, `settings`: the data as it was read, and the settings of the run.
+#' @seealso [irm_draws()], [coclustering()], [block_matrix()], [predict.flowblocks_irm()] and
+#'   [irm_diagnostics()] read a fit. [irm_simulate()] draws graphs from the model.
+#' @references
+#' Kemp, C., Tenenbaum, J. B., Griffiths, T. L., Yamada, T. and Ueda, N. (2006). Learning systems of
+#' concepts with an infinite relational model. *AAAI*.
+#'
+#' Herlau, T., Schmidt, M. N. and Mørup, M. (2014). Infinite-degree-corrected stochastic block
+#' model. *Physical Review E* 90, 032819.
+#'
+#' Jain, S. and Neal, R. M. (2004). A split-merge Markov chain Monte Carlo procedure for the
+#' Dirichlet process mixture model. *Journal of Computational and Graphical Statistics* 13, 158-182.
+#'
+#' Wade, S. and Ghahramani, Z. (2018). Bayesian cluster analysis: point estimation and credible
+#' balls. *Bayesian Analysis* 13, 559-626.
+#' @examples
+#' set.seed(1)
+#' graph <- irm_simulate(80, a = c(within = 10, between = 1), b = c(within = 1, between = 15))
+#' fit <- irm_gibbs(graph)
+#' fit
+#' table(found = fit$membership, planted = igraph::V(graph)$cluster)
+#'
+#' # More draws from the same chains.
+#' more <- irm_gibbs(graph, warmup = 0, init = fit)
+#'
+#' # Two factions, whatever their members' degrees.
+#' karate <- igraph::make_graph("Zachary")
+#' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2)$membership
+#' @export
+irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
+                      weights = NULL, alpha = NULL, a = NULL, b = NULL, gamma = NULL,
+                      block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
+                      loops = NULL, two_mode = NULL, missing = NULL, cluster_relations = FALSE,
+                      init = "auto", split_merge = NULL, thin = NULL, threads = NULL,
+                      progress = TRUE) {
+  check_dots_empty(...)
+  threads <- check_threads(threads)
+  progress <- check_flag(progress)
+  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
+  model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given)
+  settings <- irm_settings(model, sweeps, warmup, chains, split_merge, thin)
+  starts <- irm_starts(init, model, settings$chains)
+  settings$init <- attr(starts, "kind")
+  settings$seed <- sample.int(2^48, 1)
+  runs <- run_irm(model, settings, starts, threads, progress)
+  new_irm_fit(runs, model, settings, threads)
+}
+
+usual_stored_labels <- 2.5e7
+max_stored_labels <- 5e8
+max_trace_rows <- 2e7
+# The start's blocks take 64 bytes each.
+max_start_blocks <- 3e7
+
+irm_settings <- function(model, sweeps, warmup, chains, split_merge, thin, call = parent.frame()) {
+  sweeps <- check_whole(sweeps, 1, max_trace_rows, call = call)
+  warmup <- check_whole(warmup, 0, max_trace_rows, call = call)
+  chains <- check_whole(chains, 1, 1000, call = call)
+  if (as.double(chains) * (sweeps + warmup) > max_trace_rows) {
+    abort_argument(c(
+      "A fit can hold {big_number(max_trace_rows)} sweeps, over all chains.",
+      i = "Lower {.arg sweeps}, {.arg warmup} or {.arg chains}, and go on with {.code init = fit}."
+    ), call = call)
+  }
+  labels <- chains * sum(vapply(model$types, `[[`, 0, "n"))
+  fitting <- function(budget) ceiling(sweeps / min(max(floor(budget / labels), 1), sweeps))
+  thin <- check_whole(thin %||% fitting(usual_stored_labels), 1, sweeps, arg = "thin", call = call)
+  if (sweeps %/% thin * labels > max_stored_labels) {
+    abort_flowblocks("memory", c(
+      "The draws would hold more than {big_number(max_stored_labels)} labels.",
+      i = "Raise {.arg thin} to {fitting(max_stored_labels)}, or run fewer {.arg chains}."
+    ), call, environment())
+  }
+  if (!is.null(split_merge)) split_merge <- check_number(split_merge, 0, 1e9, call = call)
+  list(
+    sweeps = sweeps, warmup = warmup, chains = chains, thin = thin, split_merge = split_merge,
+    gibbs = TRUE
+  )
+}
+
+# For each chain its number, and perhaps `labels` and `parameters`. The attribute `kind` names it.
+irm_starts <- function(init, model, chains, call = parent.frame()) {
+  kind <- if (inherits(init, "flowblocks_irm")) {
+    "fit"
+  } else if (is.character(init) && length(init) == 1) {
+    check_choice(init, c("auto", "singletons", "one"), call = call)
+  } else {
+    "membership"
+  }
+  states <- switch(kind,
+    auto = list(list()),
+    singletons = list(list(labels = lapply(model$types, function(type) seq_len(type$n)))),
+    one = list(list(labels = lapply(model$types, function(type) rep(1L, type$n)))),
+    membership = list(list(labels = as_label_sets(init, model, "init", call))),
+    fit = last_states(init, model, call)
+  )
+  if (kind != "auto") check_block_count(states[[1]]$labels, model, "init", call)
+  starts <- Map(c, rep_len(states, chains), chain = seq_len(chains))
+  structure(lapply(starts, as.list), kind = kind)
+}
+
+# Hyperparameters carry over only between models that have the same ones.
+last_states <- function(fit, model, call) {
+  fit <- check_irm_fit(fit, "init", call)
+  likelihoods <- function(x) unname(lapply(x$relations, `[[`, "model"))
+  alike <- identical(likelihoods(fit), likelihoods(model))
+  ends <- parameter_matrix(fit, fit$trace[!duplicated(fit$trace$chain, fromLast = TRUE), ])
+  lapply(seq_len(nrow(ends)), function(chain) {
+    for (name in names(fit$types)) {
+      fit$types[[name]]$membership[] <- fit$types[[name]]$last[chain, ]
+    }
+    list(labels = as_label_sets(fit, model, "init", call), parameters = if (alike) ends[chain, ])
+  })
+}
+
+check_block_count <- function(labels, model, arg, call) {
+  clusters <- vapply(labels, max, 0, 0)
+  blocks <- vapply(model$relations, function(relation) {
+    prod(clusters[c(relation$rows, relation$columns)], length(relation$layers))
+  }, 0)
+  if (sum(blocks) > max_start_blocks) {
+    abort_flowblocks("memory", c(
+      "{.arg {arg}} has {big_number(max(clusters))} clusters, which make {big_number(sum(blocks))}
+       blocks; the limit is {big_number(max_start_blocks)}.",
+      i = if (arg == "init") "Use {.code init = \"auto\"}, or a membership with fewer clusters."
+    ), call, environment())
+  }
+}
+
+# A list with each chain's `trace`, `draws` and `last` labels, as plain vectors.
+run_irm <- function(model, settings, starts, threads, progress, call = parent.frame()) {
+  model <- core_model(model)
+  if (!has_workers() || length(starts) == 1) {
+    return(run_irm_chains(starts, threads, model, settings, progress, call))
+  }
+  tasks <- lapply(starts, list)
+  runs <- map_workers(tasks, run_irm_chains, threads, model, settings, call = call)
+  unlist(runs, recursive = FALSE)
+}
+
+# A chain depends only on the seed and its own start, so any subset of `starts` can run anywhere.
+run_irm_chains <- function(starts, threads, model, settings, progress = FALSE, call = NULL) {
+  run_core(
+    function(host) core_irm_chains(model, settings, starts, host), min(threads, length(starts)),
+    label = if (progress) function(stage) "IRM sweeps",
+    remedy = "Set {.arg max_clusters}, raise {.arg thin}, or lower {.arg threads}.", call = call
+  )
+}

@@ -1,0 +1,219 @@
+#' Partitions drawn by the IRM
+#'
+#' `irm_draws()` gives the stored partitions, and `coclustering()` the posterior probability that
+#' two nodes share a cluster. A label means nothing outside its own draw: in each, cluster 1 is the
+#' largest.
+#'
+#' @param fit A fit from [irm_gibbs()].
+#' @param side `"rows"`, `"columns"` or the name of a type. A one-mode fit has one partition for both.
+#' @param nodes Names or positions; `NULL` is all nodes. At most 10,000, since the result is dense.
+#' @return `irm_draws()` gives an integer matrix of draws by nodes, with the chains stacked. Its rows
+#'   belong to `fit$trace[fit$trace$kept, ]`. `coclustering()` gives a symmetric matrix.
+#' @examples
+#' set.seed(1)
+#' fit <- irm_gibbs(igraph::make_graph("Zachary"))
+#' irm_draws(fit)[1:3, ]
+#' coclustering(fit, nodes = c(1, 2, 33, 34))
+#' @export
+irm_draws <- function(fit, side = "rows") {
+  find_type(check_irm_fit(fit), side)$draws
+}
+
+find_type <- function(fit, side, call = parent.frame()) {
+  side <- check_choice(side, union(c("rows", "columns"), names(fit$types)), call = call)
+  fit$types[[if (side %in% names(fit$types)) side else fit$relations[[1]][[side]]]]
+}
+
+max_coclustered <- 1e4
+
+#' @rdname irm_draws
+#' @export
+coclustering <- function(fit, nodes = NULL, side = "rows") {
+  UseMethod("coclustering")
+}
+
+#' @export
+coclustering.default <- function(fit, nodes = NULL, side = "rows") {
+  type <- find_type(check_irm_fit(fit), side)
+  chosen <- coclustered_nodes(nodes, type)
+  shares <- run_core(
+    function(host) core_irm_coclustering(type$draws, chosen, host), check_threads(NULL)
+  )
+  dim(shares) <- rep(length(chosen), 2)
+  if (!is.null(type$names)) dimnames(shares) <- rep(list(type$names[chosen]), 2)
+  shares
+}
+
+coclustered_nodes <- function(nodes, type, call = parent.frame()) {
+  chosen <- if (is.null(nodes)) seq_len(type$n) else find_nodes(nodes, type, "nodes", call)
+  if (length(chosen) > max_coclustered) {
+    abort_flowblocks("memory", c(
+      "The co-clustering of {big_number(length(chosen))} nodes is too large a matrix.",
+      i = "Choose up to {big_number(max_coclustered)} with {.arg nodes}, or use {.code fit$certainty}."
+    ), call, environment())
+  }
+  chosen
+}
+
+#' Link rates between the clusters of an IRM fit
+#'
+#' The posterior mean of each block's rate, given the point estimate and the posterior median of
+#' each hyperparameter. For the Bernoulli model that is \eqn{(a + n) / (a + b + N)}, where the block
+#' has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}. With
+#' degree correction it is the rate between nodes of average weight, and unobserved cells are
+#' imputed and counted.
+#'
+#' @param fit A fit from [irm_gibbs()].
+#' @param relation With several relations, the name or position of one.
+#' @param ... Must be empty: later arguments are named.
+#' @param what `"mean"`, or the blocks' `"links"` or observed `"pairs"`.
+#' @param membership Another partition to use, in any form that the `init` of [irm_gibbs()] takes.
+#'   Its clusters appear in the order of their labels.
+#' @return A matrix with the senders' (or rows') clusters in its rows.
+#' @examples
+#' set.seed(1)
+#' fit <- irm_gibbs(igraph::make_graph("Zachary"))
+#' round(block_matrix(fit), 2)
+#' block_matrix(fit, what = "links")
+#' @export
+block_matrix <- function(fit, relation = 1, ..., what = "mean", membership = NULL) {
+  UseMethod("block_matrix")
+}
+
+#' @export
+block_matrix.default <- function(fit, relation = 1, ..., what = "mean", membership = NULL) {
+  check_dots_empty(...)
+  fit <- check_irm_fit(fit)
+  what <- check_choice(what, c("mean", "links", "pairs"))
+  values <- parameter_matrix(fit, fit$trace[!fit$trace$warmup, ])
+  irm_blocks(fit, membership %||% fit, apply(values, 2, stats::median), relation)[[what]]
+}
+
+# The matrices `links`, `pairs` and `mean` of one layer.
+irm_blocks <- function(model, membership, parameters, relation, call = parent.frame()) {
+  place <- lapply(layer_table(model), `[`, find_layer(relation, model, call))
+  labels <- as_label_sets(membership, model, "membership", call)
+  check_block_count(labels, model, "membership", call)
+  core <- core_model(model)
+  values <- run_core(
+    function(host) core_irm_blocks(core, labels, parameters, place, host), call = call
+  )
+  chosen <- model$relations[[place$relation]]
+  clusters <- lapply(unname(labels[c(chosen$rows, chosen$columns)]), function(z) seq_len(max(z, 0L)))
+  size <- prod(lengths(clusters))
+  lapply(c(links = 0, pairs = 1, mean = 2), function(part) {
+    array(values[part * size + seq_len(size)], lengths(clusters), clusters)
+  })
+}
+
+find_layer <- function(relation, model, call) {
+  if (length(relation) != 1) abort_value(relation, "one name or position", "relation", call)
+  find_layers(relation, model, "relation", call)
+}
+
+#' Predict links from an IRM fit
+#'
+#' The posterior predictive for pairs of nodes, averaged over all stored draws. For a pair that was
+#' unobserved it predicts that cell. For an observed pair it predicts a new observation, so to score
+#' held-out links, pass them to [irm_gibbs()] as `missing`.
+#'
+#' With degree correction, unobserved cells are imputed anew for each draw, and `"probability"`
+#' also draws the nodes' weights. Both use a fixed seed, so a call can be repeated.
+#'
+#' @param object A fit from [irm_gibbs()].
+#' @param pairs A matrix or data frame with two columns, where text means names and numbers mean
+#'   positions. With several relations, a third column or `relation` says which.
+#' @param ... Must be empty: later arguments are named.
+#' @param type `"mean"` for the expected value of the cell, or `"probability"` for the chance of at
+#'   least one link. Under the Bernoulli model they are the same.
+#' @param relation The name or position of the relation that all pairs belong to.
+#' @param threads See [flowblocks-package] for the default.
+#' @param progress Whether a long run shows a progress bar.
+#' @return A numeric vector in the order of `pairs`.
+#' @examples
+#' set.seed(1)
+#' hidden <- rbind(c(1, 2), c(17, 26))
+#' fit <- irm_gibbs(igraph::make_graph("Zachary"), missing = hidden)
+#' predict(fit, hidden)
+#' @rawNamespace S3method(stats::predict, flowblocks_irm)
+#' @method predict flowblocks_irm
+predict.flowblocks_irm <- function(object, pairs, ..., type = "mean", relation = NULL,
+                                   threads = NULL, progress = TRUE) {
+  check_dots_empty(...)
+  object <- check_irm_fit(object, "object")
+  type <- check_choice(type, c("mean", "probability"))
+  cells <- cells_to_predict(pairs, object, relation)
+  predict_cells(object, cells, type, check_threads(threads), check_flag(progress))
+}
+
+cells_to_predict <- function(pairs, model, relation, call = parent.frame()) {
+  if (missing(pairs)) abort_argument("{.arg pairs} is missing: give two columns of nodes.", call = call)
+  if (!is.null(relation)) relation <- find_layer(relation, model, call)
+  find_pairs(pairs, model, relation, "pairs", call)
+}
+
+# `cells` is from `find_pairs()`. If it has a `value` for each, the result is that value's probability.
+predict_cells <- function(fit, cells, type, threads, progress, call = parent.frame()) {
+  model <- core_model(fit)
+  draws <- lapply(fit$types, `[[`, "draws")
+  parameters <- parameter_matrix(fit, fit$trace[fit$trace$kept, ])
+  predicted <- numeric(length(cells$from))
+  for (relation in unique(cells$relation)) {
+    own <- cells$relation == relation
+    queries <- c(list(relation = relation, type = type), lapply(cells[-1], `[`, own))
+    predicted[own] <- run_core(
+      function(host) core_irm_predict(model, draws, parameters, queries, host), threads,
+      label = if (progress) function(stage) "Predicting", call = call
+    )
+  }
+  predicted
+}
+
+#' The log joint probability of a graph and a partition
+#'
+#' \eqn{\log p(z, x \mid \alpha, a, b)} under the model of [irm_gibbs()], with the block rates
+#' integrated out. It is what a fit's trace records. A difference between two partitions is their
+#' log posterior odds.
+#'
+#' The degree-corrected model has a closed form only when every cell is observed. So here its
+#' diagonal always counts as observed, and `loops = FALSE` and unobserved cells are refused.
+#'
+#' @inheritParams irm_gibbs
+#' @param membership A label for each node, a list of such vectors for several types, or a fit.
+#' @param alpha,a,b,gamma The hyperparameters, in the forms that [irm_gibbs()] takes, but none is
+#'   learned. `gamma` is 1 unless given.
+#' @return A number.
+#' @examples
+#' path <- data.frame(from = c("a", "b"), to = c("b", "c"))
+#' exp(irm_log_joint(path, c(1, 1, 1))) # 1 / 36
+#' exp(irm_log_joint(path, c(1, 2, 1)))
+#' @export
+irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "bernoulli",
+                          weights = NULL, gamma = NULL, directed = NULL, loops = NULL,
+                          two_mode = NULL, missing = NULL, cluster_relations = FALSE) {
+  check_dots_empty(...)
+  if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
+  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
+  model <- irm_model(data, alpha, a, b, gamma)
+  for (relation in model$relations) check_closed_form(relation, loops)
+  fixed <- lapply(model$relations, function(relation) replace(relation$fixed, 5, gamma %||% 1))
+  parameters <- unlist(c(lapply(model$types, `[[`, "alpha"), fixed), use.names = FALSE)
+  if (anyNA(parameters)) {
+    abort_argument("{.arg {parameter_names(model)[is.na(parameters)][1]}} needs a value here.")
+  }
+  labels <- as_label_sets(membership, model, "membership", environment())
+  check_block_count(labels, model, "membership", environment())
+  core <- core_model(model)
+  run_core(function(host) core_irm_log_joint(core, labels, parameters, host))
+}
+
+check_closed_form <- function(relation, loops, call = parent.frame()) {
+  hidden <- vapply(relation$layers, function(layer) length(layer$missing$from), 0L)
+  no_diagonal <- isFALSE(loops) && !relation$loops
+  if (relation$model == "degree_corrected" && (no_diagonal || any(hidden > 0))) {
+    abort_argument(c(
+      "The degree-corrected log joint has no closed form when cells are unobserved.",
+      i = "Leave out {.code loops = FALSE}, {.arg missing} and any {.code NA} cells."
+    ), call = call)
+  }
+}

@@ -1,0 +1,263 @@
+//! The clusters of a type whose nodes are the rows or columns of relations.
+
+use super::blocks::Blocks;
+use super::conditional::{add_diagonal_scores, add_side_scores, Visit};
+use super::degrees::add_degree_scores;
+use super::gibbs::Clusters;
+use super::likelihood::Batch;
+use super::model::NodeType;
+use super::partition::Partition;
+use super::profile::Profile;
+use super::special::sum;
+use super::state::State;
+use crate::Result;
+
+pub struct Nodes<'s, 'a> {
+    state: &'s mut State<'a>,
+    node_type: usize,
+    node: usize,
+}
+
+impl<'s, 'a> Nodes<'s, 'a> {
+    pub fn new(state: &'s mut State<'a>, node_type: usize) -> Self {
+        Self { state, node_type, node: 0 }
+    }
+
+    fn count(&mut self, slot: usize, sign: f64) {
+        let State { partitions, blocks, profiles, .. } = &mut *self.state;
+        partitions[self.node_type].count(self.node, slot, sign);
+        for (blocks, profiles) in blocks.iter_mut().zip(profiles) {
+            for side in blocks.relation.sides_of(self.node_type) {
+                profiles[side].count(blocks, side, slot, sign);
+                if let Some(degrees) = blocks.degrees.get_mut(side) {
+                    degrees.of_slot[slot] += sign * degrees.of_node[self.node];
+                }
+            }
+        }
+    }
+}
+
+/// Whether the relation has blocks within this type's clusters.
+fn has_diagonal(blocks: &Blocks, node_type: usize) -> bool {
+    blocks.relation.types == [node_type; 2]
+}
+
+impl Clusters for Nodes<'_, '_> {
+    fn node_type(&self) -> &NodeType {
+        &self.state.model.types[self.node_type]
+    }
+
+    fn partition(&self) -> &Partition {
+        &self.state.partitions[self.node_type]
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        let partition = &mut self.state.partitions[self.node_type];
+        if partition.is_crowded() {
+            partition.widen(1 + partition.width() / 16);
+            self.state.recount()?;
+            self.state.refresh()?;
+        }
+        self.state.control.check()
+    }
+
+    fn select(&mut self, node: usize) -> Result<()> {
+        self.node = node;
+        let State { partitions, blocks, profiles, .. } = &mut *self.state;
+        for (blocks, profiles) in blocks.iter().zip(profiles) {
+            for side in blocks.relation.sides_of(self.node_type) {
+                profiles[side].tally(blocks, side, node, blocks.ends(side, partitions)[1]);
+            }
+        }
+        self.state.control.check()
+    }
+
+    fn add_scores(&mut self, scores: &mut [f64]) {
+        let State { partitions, blocks, profiles, scratch, .. } = &mut *self.state;
+        let partition = &partitions[self.node_type];
+        for (blocks, profiles) in blocks.iter().zip(profiles) {
+            let visit = Visit { blocks, partitions, profiles, home: partition.slot_of(self.node) };
+            for side in blocks.relation.sides_of(self.node_type) {
+                add_side_scores(visit, side, scratch, scores);
+                if let Some(degrees) = blocks.degrees.get(side) {
+                    add_degree_scores(degrees, partition, self.node, blocks.hyper.gamma, scores);
+                }
+            }
+            if has_diagonal(blocks, self.node_type) {
+                add_diagonal_scores(visit, &mut scratch.batch, scores);
+            }
+        }
+    }
+
+    fn lift(&mut self) {
+        self.count(self.partition().slot_of(self.node), -1.0);
+    }
+
+    fn join_gain(&mut self, slot: usize) -> f64 {
+        let State { partitions, blocks, profiles, scratch, .. } = &mut *self.state;
+        let partition = &partitions[self.node_type];
+        let mut gain = 0.0;
+        for (blocks, profiles) in blocks.iter().zip(profiles) {
+            for side in blocks.relation.sides_of(self.node_type) {
+                gain += side_join_gain(
+                    blocks,
+                    partitions,
+                    side,
+                    &profiles[side],
+                    slot,
+                    &mut scratch.batch,
+                );
+                if let Some(degrees) = blocks.degrees.get(side) {
+                    gain += degrees.join_gain(partition, self.node, slot, blocks.hyper.gamma);
+                }
+            }
+            if has_diagonal(blocks, self.node_type) {
+                gain += diagonal_join_gain(blocks, partitions, profiles, slot);
+            }
+        }
+        gain
+    }
+
+    fn place(&mut self, slot: usize) {
+        self.count(slot, 1.0);
+    }
+
+    fn refresh(&mut self, slot: usize) {
+        let State { partitions, blocks, scratch, .. } = &mut *self.state;
+        for blocks in blocks {
+            blocks.refresh(partitions, self.node_type, slot, &mut scratch.batch);
+        }
+    }
+
+    fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
+        let State { partitions, blocks, scratch, .. } = &mut *self.state;
+        let mut gain = 0.0;
+        for blocks in blocks.iter() {
+            for side in blocks.relation.sides_of(self.node_type) {
+                gain += side_merge_gain(blocks, partitions, side, slots, &mut scratch.batch);
+                if let Some(degrees) = blocks.degrees.get(side) {
+                    gain +=
+                        degrees.merge_gain(&partitions[self.node_type], slots, blocks.hyper.gamma);
+                }
+            }
+            if has_diagonal(blocks, self.node_type) {
+                gain += diagonal_merge_gain(blocks, partitions, slots);
+            }
+        }
+        gain
+    }
+
+    fn for_each_neighbour(&self, node: usize, visit: &mut dyn FnMut(usize)) {
+        for blocks in self.state.blocks.iter().filter(|blocks| has_diagonal(blocks, self.node_type))
+        {
+            for side in 0..blocks.sides.len() {
+                blocks
+                    .relation
+                    .links
+                    .of(side, node)
+                    .iter()
+                    .for_each(|cell| visit(cell.node as usize));
+            }
+        }
+    }
+}
+
+vectorized! {
+    fn side_join_gain(
+        blocks: &Blocks,
+        partitions: &[Partition],
+        side: usize,
+        profile: &Profile,
+        slot: usize,
+        batch: &mut Batch,
+    ) -> f64 {
+        let [own, other] = blocks.ends(side, partitions);
+        let (table, width) = (&blocks.sides[blocks.relation.mirror(side)], other.width());
+        let (size, sizes) = (own.sizes[slot], &other.sizes[..width]);
+        let mut gain = 0.0;
+        for (group, &layers) in blocks.group_sizes.iter().enumerate() {
+            let (links, missing) = table.counts(group, slot, width);
+            let (new_links, new_missing) = profile.counts(group, width);
+            let [before, after] = batch.evaluate(&blocks.between, width, |k| {
+                let pairs = size * sizes[k] * layers - missing[k];
+                let new_pairs = sizes[k] * layers - new_missing[k];
+                [(links[k], pairs), (links[k] + new_links[k], pairs + new_pairs)]
+            });
+            if blocks.relation.is_one_mode() {
+                after[slot] = before[slot];
+            }
+            gain += sum(after) - sum(before);
+        }
+        gain
+    }
+}
+
+fn diagonal_join_gain(
+    blocks: &Blocks,
+    partitions: &[Partition],
+    profiles: &[Profile],
+    slot: usize,
+) -> f64 {
+    let size = blocks.ends(0, partitions)[0].sizes[slot];
+    let pairs_within = blocks.relation.pairs_within();
+    let gains = blocks.group_sizes.iter().enumerate().map(|(group, layers)| {
+        let (prior, (links, pairs)) = blocks.block(partitions, group, [slot, slot]);
+        let [mut new_links, mut new_missing] = profiles[0].loops[group];
+        for (links, missing) in profiles.iter().map(|profile| profile.counts(group, slot + 1)) {
+            new_links += links[slot];
+            new_missing += missing[slot];
+        }
+        let new_pairs = (pairs_within(size + 1.0) - pairs_within(size)) * layers - new_missing;
+        prior.log_marginal(links + new_links, pairs + new_pairs) - prior.log_marginal(links, pairs)
+    });
+    gains.sum()
+}
+
+vectorized! {
+    /// Leaves out the blocks between the two clusters themselves.
+    fn side_merge_gain(
+        blocks: &Blocks,
+        partitions: &[Partition],
+        side: usize,
+        slots: [usize; 2],
+        batch: &mut Batch,
+    ) -> f64 {
+        let [own, other] = blocks.ends(side, partitions);
+        let (table, width) = (&blocks.sides[blocks.relation.mirror(side)], other.width());
+        let (size, sizes) = (own.sizes[slots[0]] + own.sizes[slots[1]], &other.sizes[..width]);
+        let mut gain = 0.0;
+        for (group, &layers) in blocks.group_sizes.iter().enumerate() {
+            let (first, second) = (table.counts(group, slots[0], width), table.counts(group, slots[1], width));
+            let [merged] = batch.evaluate(&blocks.between, width, |k| {
+                [(first.0[k] + second.0[k], size * sizes[k] * layers - first.1[k] - second.1[k])]
+            });
+            for slot in slots {
+                let marginal = &table.marginal[table.span(group, slot)];
+                merged.iter_mut().zip(marginal).for_each(|(merged, marginal)| *merged -= marginal);
+            }
+            if blocks.relation.is_one_mode() {
+                (merged[slots[0]], merged[slots[1]]) = (0.0, 0.0);
+            }
+            gain += sum(merged);
+        }
+        gain
+    }
+}
+
+/// The blocks within and between the two clusters become one.
+fn diagonal_merge_gain(blocks: &Blocks, partitions: &[Partition], [k, l]: [usize; 2]) -> f64 {
+    let parts = &[[k, k], [l, l], [k, l], [l, k]][..2 + blocks.sides.len()];
+    let mut gain = 0.0;
+    for group in 0..blocks.group_sizes.len() {
+        let (mut all_links, mut all_pairs) = (0.0, 0.0);
+        for &[row, column] in parts {
+            let (links, pairs) = blocks.block(partitions, group, [row, column]).1;
+            (all_links, all_pairs) = (all_links + links, all_pairs + pairs);
+            let (table, column) =
+                if row == column { (&blocks.diagonal, 0) } else { (&blocks.sides[0], column) };
+            gain -= table.marginal[table.start(group, column) + row];
+        }
+        gain += blocks.within.log_marginal(all_links, all_pairs);
+    }
+    gain
+}

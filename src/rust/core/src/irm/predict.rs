@@ -1,0 +1,201 @@
+//! Posterior predictions for cells, and the blocks of one partition.
+
+use ndarray::{Array3, ArrayView2};
+use rand::SeedableRng;
+use rayon::prelude::*;
+use statrs::function::gamma::ln_gamma;
+
+use super::blocks::Blocks;
+use super::draws::Draws;
+use super::impute::draw_weights;
+use super::model::{damaged, Model, Parameters, Shape};
+use super::partition::Partition;
+use super::state::State;
+use super::Generator;
+use crate::control::Control;
+use crate::{memory, Result};
+
+#[derive(Debug, Clone, Copy)]
+pub enum Quantity<'a> {
+    Mean,
+    /// The probability of at least one link.
+    Presence,
+    /// The probability of exactly this value, for each cell.
+    Mass(&'a [f64]),
+}
+
+/// Cells of one relation, as layer, row and column.
+pub struct Queries<'a> {
+    pub relation: usize,
+    pub cells: &'a [[u32; 3]],
+    pub quantity: Quantity<'a>,
+}
+
+/// Rounds of imputation before the first partition, and for each one after it.
+const IMPUTATIONS: [usize; 2] = [20, 2];
+
+/// Averages over the draws of each type. `parameters` has a row of values for each draw.
+pub fn predict(
+    model: &Model,
+    draws: &[Draws],
+    parameters: ArrayView2<f64>,
+    queries: &Queries,
+    control: &Control,
+) -> Result<Vec<f64>> {
+    let relation = model.relations.get(queries.relation).ok_or_else(damaged)?;
+    let limits = [relation.layer_count, relation.sizes[0], relation.sizes[1]];
+    if draws.iter().any(|draws| draws.count() != parameters.nrows())
+        || queries.cells.iter().any(|cell| (0..3).any(|at| cell[at] as usize >= limits[at]))
+        || matches!(queries.quantity, Quantity::Mass(values) if values.len() != queries.cells.len())
+    {
+        return Err(damaged());
+    }
+    let mut totals = memory::filled(queries.cells.len(), 0.0)?;
+    let mut rng = Generator::seed_from_u64(0);
+    let mut state: Option<State> = None;
+    control.begin(0, parameters.nrows() as u64);
+    for (draw, values) in parameters.rows().into_iter().enumerate() {
+        let labels = draws.iter().map(|draws| draws.labels(draw)).collect::<Result<Vec<_>>>()?;
+        let parameters = Parameters::from_values(model, &values.to_vec())?;
+        let state = match &mut state {
+            Some(state) => state.reset(&labels, &parameters).map(|()| state)?,
+            None => state.insert(State::new(model, &labels, &parameters, control)?),
+        };
+        (0..IMPUTATIONS[draw.min(1)]).try_for_each(|_| state.impute(&mut rng))?;
+        let blocks = &state.blocks[queries.relation];
+        Predictor::new(blocks, &state.partitions, queries.quantity, &mut rng)?
+            .add(&mut totals, queries.cells);
+        control.advance(1);
+    }
+    totals.iter_mut().for_each(|total| *total /= parameters.nrows() as f64);
+    Ok(totals)
+}
+
+/// The predictive distribution given one draw.
+struct Predictor<'a> {
+    blocks: &'a Blocks<'a>,
+    partitions: &'a [Partition],
+    /// Each block's posterior mean, laid out like side 0.
+    means: Vec<f64>,
+    /// With degree correction, each side's node weights: their posterior means if the quantity is
+    /// the mean, and otherwise a draw.
+    weights: Vec<Vec<f64>>,
+    quantity: Quantity<'a>,
+}
+
+impl<'a> Predictor<'a> {
+    fn new(
+        blocks: &'a Blocks,
+        partitions: &'a [Partition],
+        quantity: Quantity<'a>,
+        rng: &mut Generator,
+    ) -> Result<Self> {
+        let table = &blocks.sides[0];
+        let means = memory::collect((0..table.links.len()).map(|at| {
+            let (column, row) = (at / table.width, at % table.width);
+            let (group, column) =
+                (column / table.columns_per_group, column % table.columns_per_group);
+            let (prior, (links, pairs)) = blocks.block(partitions, group, [row, column]);
+            prior.mean(links, pairs)
+        }))?;
+        let gamma = blocks.hyper.gamma;
+        let weights =
+            blocks.degrees.iter().zip(blocks.ends(0, partitions)).map(|(degrees, nodes)| {
+                if !matches!(quantity, Quantity::Mean) {
+                    return draw_weights(degrees, nodes, gamma, rng);
+                }
+                memory::collect(degrees.of_node.iter().zip(&nodes.labels).map(|(degree, &slot)| {
+                    (gamma + degree)
+                        / (gamma + degrees.of_slot[slot as usize] / nodes.sizes[slot as usize])
+                }))
+            });
+        Ok(Self { blocks, partitions, means, quantity, weights: weights.collect::<Result<_>>()? })
+    }
+
+    fn add(&self, totals: &mut [f64], cells: &[[u32; 3]]) {
+        const CHUNK: usize = 1 << 14;
+        let [rows, columns] = self.blocks.ends(0, self.partitions);
+        let chunks = totals.par_chunks_mut(CHUNK).zip(cells.par_chunks(CHUNK));
+        chunks.enumerate().for_each(|(chunk, (totals, cells))| {
+            for (at, (total, cell)) in totals.iter_mut().zip(cells).enumerate() {
+                let [layer, row, column] = cell.map(|index| index as usize);
+                let group = self.blocks.groups[layer] as usize;
+                let slots = [rows.slot_of(row), columns.slot_of(column)];
+                let mut mean = self.means[self.blocks.sides[0].start(group, slots[1]) + slots[0]];
+                if !self.weights.is_empty() {
+                    mean *= self.weight_product([row, column], slots);
+                }
+                *total += match self.quantity {
+                    Quantity::Mean => mean,
+                    Quantity::Presence if self.blocks.between.binary => mean,
+                    Quantity::Presence => -self.log_mass(group, slots, mean, 0.0).exp_m1(),
+                    Quantity::Mass(values) => {
+                        self.log_mass(group, slots, mean, values[chunk * CHUNK + at]).exp()
+                    }
+                };
+            }
+        });
+    }
+
+    /// The expected product of two nodes' weights. Those of one Dirichlet are dependent.
+    #[inline]
+    fn weight_product(&self, [row, column]: [usize; 2], slots: [usize; 2]) -> f64 {
+        let product = self.weights[0][row] * self.weights[self.weights.len() - 1][column];
+        if self.blocks.relation.shape != Shape::Undirected || slots[0] != slots[1] {
+            return product;
+        }
+        if !matches!(self.quantity, Quantity::Mean) {
+            return product * if row == column { 0.5 } else { 1.0 };
+        }
+        let (gamma, degrees) = (self.blocks.hyper.gamma, &self.blocks.degrees[0]);
+        let size = self.blocks.ends(0, self.partitions)[0].sizes[slots[0]];
+        let total = size * gamma + degrees.of_slot[slots[0]];
+        let as_loop = if row == column { 0.5 + 0.5 / (gamma + degrees.of_node[row]) } else { 1.0 };
+        product * as_loop * total / (total + 1.0)
+    }
+
+    /// Bernoulli, or else negative binomial with the shape of the block's posterior.
+    fn log_mass(&self, group: usize, slots: [usize; 2], mean: f64, value: f64) -> f64 {
+        if self.blocks.between.binary {
+            return if value > 0.0 { mean.ln() } else { (-mean).ln_1p() };
+        }
+        let (prior, (links, pairs)) = self.blocks.block(self.partitions, group, slots);
+        let shape = prior.updated(links, pairs)[0];
+        let none = -shape * (mean / shape).ln_1p();
+        if value == 0.0 {
+            return none;
+        }
+        let ways = ln_gamma(shape + value) - ln_gamma(shape) - ln_gamma(value + 1.0);
+        none + ways - value * (shape / mean).ln_1p()
+    }
+}
+
+/// The links, observed pairs and posterior mean (first axis) of one layer's blocks, by row cluster
+/// and column cluster. Imputed cells, which count as observed, are averaged over.
+pub fn block_table(
+    model: &Model,
+    labels: &[Vec<u32>],
+    parameters: &Parameters,
+    [relation, layer]: [usize; 2],
+    control: &Control,
+) -> Result<Array3<f64>> {
+    let chosen =
+        model.relations.get(relation).filter(|r| layer < r.layer_count).ok_or_else(damaged)?;
+    let mut state = State::new(model, labels, parameters, control)?;
+    let [rows, columns] = chosen.types.map(|nodes| state.partitions[nodes].cluster_count);
+    let zeros = memory::filled(3 * rows * columns, 0.0)?;
+    let mut table = Array3::from_shape_vec((3, rows, columns), zeros).expect("that many zeros");
+    let rounds = if chosen.is_degree_corrected() { 50 } else { 1 };
+    let mut rng = Generator::seed_from_u64(0);
+    (0..IMPUTATIONS[0]).try_for_each(|_| state.impute(&mut rng))?;
+    for _ in 0..rounds {
+        state.impute(&mut rng)?;
+        let blocks = &state.blocks[relation];
+        for ((what, row, column), total) in table.indexed_iter_mut() {
+            let group = blocks.groups[layer] as usize;
+            let (prior, (links, pairs)) = blocks.block(&state.partitions, group, [row, column]);
+            *total += [links, pairs, prior.mean(links, pairs)][what];
+        }
+    }
+    Ok(table / f64::from(rounds))
+}

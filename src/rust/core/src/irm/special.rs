@@ -1,0 +1,145 @@
+//! Special functions without branches or calls, so that loops over them vectorise.
+//!
+//! Arguments must be positive, finite and under about 1e20.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+use statrs::consts::LN_SQRT_2PI;
+
+/// Tables are padded to a multiple of this many numbers.
+pub const LANES: usize = 8;
+
+/// Adding this to a small number leaves its nearest integer in the low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+
+/// Writes x as `2^e m` with m near 1, and sums `ln m = 2 atanh((m - 1) / (m + 1))`.
+/// Takes any positive normal number.
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    let biased = (x.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits())) >> 52;
+    let m = f64::from_bits(x.to_bits().wrapping_sub(biased << 52).wrapping_add(1f64.to_bits()));
+    let e = f64::from_bits(ROUNDER.to_bits() + biased) - (ROUNDER + 1023.0);
+    let s = (m - 1.0) / (m + 1.0);
+    let (z, z2) = (s * s, s * s * (s * s));
+    let low = (2.0 / 3.0 + 2.0 / 5.0 * z) + z2 * (2.0 / 7.0 + 2.0 / 9.0 * z);
+    let high = (2.0 / 11.0 + 2.0 / 13.0 * z) + z2 * (2.0 / 15.0 + 2.0 / 17.0 * z);
+    (e * LN_2 + 2.0 * s) + s * z * (low + z2 * z2 * high)
+}
+
+/// `e^x` for x up to 0, within 1e-12 of its value; 0 below -700.
+#[inline(always)]
+pub fn exp(x: f64) -> f64 {
+    let rounded = x * LOG2_E + ROUNDER;
+    let r = x - (rounded - ROUNDER) * LN_2;
+    let (r2, r4) = (r * r, r * r * (r * r));
+    let low = (1.0 + r) + r2 * (1.0 / 2.0 + r * (1.0 / 6.0));
+    let middle = (1.0 / 24.0 + r * (1.0 / 120.0)) + r2 * (1.0 / 720.0 + r * (1.0 / 5040.0));
+    let high = (1.0 / 40320.0 + r * (1.0 / 362880.0)) + r2 * (1.0 / 3628800.0);
+    let power = f64::from_bits((rounded.to_bits() << 52).wrapping_add(1f64.to_bits()));
+    if x > -700.0 {
+        (low + r4 * (middle + r4 * high)) * power
+    } else {
+        0.0
+    }
+}
+
+/// `x (x + 1) ... (x + 5)`, which carries an argument to where Stirling's series holds.
+#[inline(always)]
+fn rising_six(x: f64) -> f64 {
+    let ends = x * (x + 5.0);
+    ends * (ends + 4.0) * (ends + 6.0)
+}
+
+/// The tail of Stirling's series at `1 / inverse`, within 1e-11 from 6 upwards.
+#[inline(always)]
+fn stirling_tail(inverse: f64) -> f64 {
+    let z = inverse * inverse;
+    let high = 1.0 / 1260.0 + z * (z * (1.0 / 1188.0) - 1.0 / 1680.0);
+    inverse * ((1.0 / 12.0 - z * (1.0 / 360.0)) + z * z * high)
+}
+
+/// `ln(Gamma(shape) / rate^shape)`, the log normaliser of a gamma distribution.
+#[inline(always)]
+pub fn ln_gamma_over(shape: f64, rate: f64) -> f64 {
+    let x = shape + 6.0;
+    let inverse = 1.0 / x;
+    let shift = x * x * x * (x * x * x) / rising_six(shape);
+    shape * ln(x / rate) + 0.5 * ln(shift * shift * inverse) - x
+        + (LN_SQRT_2PI + stirling_tail(inverse))
+}
+
+/// `ln B(a, b)`. Its error does not grow with `b`, which counts the many non-links.
+#[inline(always)]
+pub fn ln_beta(a: f64, b: f64) -> f64 {
+    let (x, y) = (a + 6.0, b + 6.0);
+    let s = x + y;
+    let inverse = 1.0 / (x * y * s);
+    let (over_x, over_y, over_s) = (y * s * inverse, x * s * inverse, x * y * inverse);
+    let shift = rising_six(a + b) * rising_six(a + b + 6.0) / (rising_six(a) * rising_six(b));
+    // ln(1 + odds), with what the addition rounds away put back.
+    let odds = x * over_y;
+    let ln_s_over_y = ln(1.0 + odds) + (odds - ((1.0 + odds) - 1.0)) * (y * over_s);
+    x * ln(x * over_s) - y * ln_s_over_y
+        + 0.5 * ln(shift * shift * (over_x + over_y))
+        + (LN_SQRT_2PI + stirling_tail(over_x) + stirling_tail(over_y) - stirling_tail(over_s))
+}
+
+/// Combines values lane by lane and then across lanes, in the same order on every processor.
+#[inline(always)]
+fn reduce(values: &[f64], start: f64, combine: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
+    let mut lanes = [start; LANES];
+    let chunks = values.chunks_exact(LANES);
+    let rest = chunks.remainder().iter().copied().fold(start, combine);
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            *lane = combine(*lane, value);
+        }
+    }
+    lanes.into_iter().fold(rest, combine)
+}
+
+#[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    reduce(values, 0.0, |a, b| a + b)
+}
+
+#[inline(always)]
+pub fn max(values: &[f64]) -> f64 {
+    reduce(values, f64::NEG_INFINITY, |a, b| if a > b { a } else { b })
+}
+
+#[cfg(test)]
+mod tests {
+    use statrs::function::gamma::ln_gamma;
+
+    use super::*;
+
+    fn grid() -> impl Iterator<Item = f64> {
+        (-80..120).map(|step| 1.26f64.powi(step))
+    }
+
+    #[test]
+    fn ln_and_exp_match_the_standard_library() {
+        for x in grid().chain([1e-300, 1e300]) {
+            assert!((ln(x) - x.ln()).abs() <= 4e-15 * x.ln().abs(), "{x}");
+            assert!((exp(-x) - (-x).exp()).abs() <= 1e-12 * (-x).exp() + 1e-300, "{x}");
+        }
+        assert_eq!((exp(0.0), exp(f64::NEG_INFINITY)), (1.0, 0.0));
+    }
+
+    #[test]
+    fn gamma_and_beta_match_statrs() {
+        for (a, b) in grid().flat_map(|a| grid().map(move |b| (a, b))) {
+            let tolerance = 1e-10 + 1e-13 * (a + b);
+            assert!((ln_gamma_over(a, b) - ln_gamma(a) + a * b.ln()).abs() < tolerance, "{a} {b}");
+            let beta = ln_gamma(a) + ln_gamma(b) - ln_gamma(a + b);
+            assert!((ln_beta(a, b) - beta).abs() < tolerance, "{a} {b}");
+        }
+    }
+
+    #[test]
+    fn beta_stays_accurate_for_huge_blocks() {
+        let b = 1e15;
+        assert!((ln_beta(2.0, b) + b.ln() + (b + 1.0).ln()).abs() < 1e-10);
+    }
+}

@@ -1,0 +1,275 @@
+//! Moves that split a cluster or merge two (Jain and Neal 2004; Dahl and Newcomb 2022).
+//!
+//! Two anchor nodes are drawn. If they share a cluster, its other nodes are dealt out between the
+//! anchors one at a time, by their conditional probabilities, and perhaps dealt again a few times.
+//! The last deal is the proposal. If the anchors are apart, the proposal is to merge their
+//! clusters, and its reverse is the chance that such a last deal gives the present split.
+//!
+//! Nodes with given labels stay with the first anchor, and the second anchor is always free.
+
+use rand::seq::SliceRandom;
+use rand::Rng;
+
+use super::gibbs::Clusters;
+use super::partition::Partition;
+use super::Generator;
+use crate::{memory, Result};
+
+/// The deals before the last, in the half of the proposals that have any.
+const REHEARSALS: usize = 3;
+
+/// How many proposals cost about a quarter of a sweep, at this partition.
+pub fn affordable_proposals(partition: &Partition) -> f64 {
+    let n = partition.labels.len().max(1) as f64;
+    let split_nodes: f64 = partition.sizes.iter().map(|size| size * (size / n).powi(2)).sum();
+    let visits = 0.3 + split_nodes * (2.0 + REHEARSALS as f64);
+    // Small data can afford more.
+    (0.25 * n).max(n.min(50.0)) / visits
+}
+
+pub struct Regrouper<'c> {
+    pub clusters: &'c mut dyn Clusters,
+    /// The nodes of each slot.
+    members: Vec<Vec<u32>>,
+    free: Vec<u32>,
+    /// All false between moves.
+    marks: Vec<bool>,
+}
+
+/// A cluster on its way into two slots.
+struct Deal {
+    slots: [usize; 2],
+    /// The free nodes other than the anchors.
+    order: Vec<u32>,
+}
+
+impl<'c> Regrouper<'c> {
+    pub fn new(clusters: &'c mut dyn Clusters) -> Result<Self> {
+        let given = &clusters.node_type().given;
+        let mut free = memory::with_capacity(given.len())?;
+        free.extend((0..given.len() as u32).filter(|&node| given[node as usize].is_none()));
+        let marks = memory::filled(given.len(), false)?;
+        Ok(Self { members: clusters.partition().members()?, clusters, free, marks })
+    }
+
+    /// Makes `proposals` Metropolis-Hastings moves; a fraction is the chance of one more.
+    pub fn run(&mut self, proposals: f64, rng: &mut Generator) -> Result<()> {
+        let n = self.marks.len();
+        if n < 2 {
+            return Ok(());
+        }
+        for _ in 0..(proposals + rng.random::<f64>()) as u64 {
+            self.make_room()?;
+            let second = self.free[rng.random_range(0..self.free.len())] as usize;
+            let anchors = [(second + rng.random_range(1..n)) % n, second];
+            let slots = anchors.map(|node| self.clusters.partition().slot_of(node));
+            let threshold = rng.random::<f64>().ln();
+            if slots[0] != slots[1] {
+                self.propose_merge(anchors, slots, threshold, rng)?;
+            } else if self.may_grow() {
+                let rehearsals = draw_rehearsals(rng);
+                self.split_if(anchors, rehearsals, rng, |gain, log_chance| {
+                    gain - log_chance > threshold
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn members(&self, slot: usize) -> &[u32] {
+        &self.members[slot]
+    }
+
+    pub fn may_grow(&self) -> bool {
+        self.clusters.partition().cluster_count < self.clusters.node_type().max_clusters
+    }
+
+    pub fn is_free(&self, node: u32) -> bool {
+        self.clusters.node_type().given[node as usize].is_none()
+    }
+
+    pub fn holds_given(&self, slot: usize) -> bool {
+        self.free.len() < self.marks.len()
+            && self.members[slot].iter().any(|&node| !self.is_free(node))
+    }
+
+    pub fn make_room(&mut self) -> Result<()> {
+        self.clusters.make_room()?;
+        self.members.resize(self.clusters.partition().width(), Vec::new());
+        Ok(())
+    }
+
+    /// How much the log joint rises if two clusters merge.
+    pub fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
+        self.clusters.merge_gain(slots) + self.clusters.partition().merge_gain(slots)
+    }
+
+    /// Moves the second slot's nodes into the first.
+    pub fn merge(&mut self, slots: [usize; 2]) -> Result<()> {
+        let moving = std::mem::take(&mut self.members[slots[1]]);
+        self.move_all(&moving, slots[0])?;
+        memory::reserve(&mut self.members[slots[0]], moving.len())?;
+        self.members[slots[0]].extend(moving);
+        self.refresh(&slots);
+        Ok(())
+    }
+
+    /// Splits the anchors' cluster, if `accept` likes the gain in log joint and the log
+    /// probability of the proposal.
+    pub fn split_if(
+        &mut self,
+        anchors: [usize; 2],
+        rehearsals: usize,
+        rng: &mut Generator,
+        accept: impl FnOnce(f64, f64) -> bool,
+    ) -> Result<bool> {
+        let pool = self.clusters.partition().slot_of(anchors[0]);
+        let deal = self.launch(anchors, rehearsals, rng)?;
+        let log_chance = self.deal_at_random(&deal, rng)?;
+        self.refresh(&[pool, deal.slots[0], deal.slots[1]]);
+        let accepted = accept(-self.merge_gain(deal.slots), log_chance);
+        self.settle(pool, deal.slots, accepted)?;
+        Ok(accepted)
+    }
+
+    fn propose_merge(
+        &mut self,
+        anchors: [usize; 2],
+        slots: [usize; 2],
+        threshold: f64,
+        rng: &mut Generator,
+    ) -> Result<()> {
+        // The reverse proposal can only lower the odds, so most merges fail here, cheaply.
+        let mut margin = self.merge_gain(slots) - threshold;
+        if margin < 0.0 || self.holds_given(slots[1]) {
+            return Ok(());
+        }
+        let second = memory::collect(self.members[slots[1]].iter().copied())?;
+        self.merge(slots)?;
+        let deal = self.launch(anchors, draw_rehearsals(rng), rng)?;
+        second.iter().for_each(|&node| self.marks[node as usize] = true);
+        for &node in &deal.order {
+            let part = usize::from(self.marks[node as usize]);
+            self.lift(node)?;
+            if margin >= 0.0 {
+                margin += log_chance_of(part, self.log_odds(deal.slots));
+            }
+            self.clusters.place(deal.slots[part]);
+        }
+        second.iter().for_each(|&node| self.marks[node as usize] = false);
+        self.refresh(&[slots[0], deal.slots[0], deal.slots[1]]);
+        self.settle(slots[0], deal.slots, margin < 0.0)
+    }
+
+    /// Everything before the last deal. It depends on the merged cluster alone, as it must.
+    /// Nodes that are yet to be dealt wait in that cluster's slot.
+    fn launch(
+        &mut self,
+        anchors: [usize; 2],
+        rehearsals: usize,
+        rng: &mut Generator,
+    ) -> Result<Deal> {
+        let partition = self.clusters.partition();
+        let pool = partition.slot_of(anchors[0]);
+        let mut empty = partition.empty_slots();
+        let slots = [(); 2].map(|()| empty.next().expect("room was made"));
+        drop(empty);
+
+        let mut order = memory::collect(self.members[pool].iter().copied())?;
+        order.shuffle(rng);
+        if rng.random() {
+            order = self.outwards_from(anchors, &order)?;
+        }
+        for &node in &order {
+            if !self.is_free(node) || anchors.contains(&(node as usize)) {
+                self.move_all(&[node], slots[usize::from(node as usize == anchors[1])])?;
+            }
+        }
+        order.retain(|&node| self.clusters.partition().slot_of(node as usize) == pool);
+        let deal = Deal { slots, order };
+        for _ in 0..rehearsals {
+            self.deal_at_random(&deal, rng)?;
+        }
+        Ok(deal)
+    }
+
+    /// The nodes in breadth-first order from the anchors, and then those not reached. In a sparse
+    /// graph, this lets each node meet a neighbour that has been dealt already.
+    fn outwards_from(&mut self, anchors: [usize; 2], nodes: &[u32]) -> Result<Vec<u32>> {
+        let waiting = &mut self.marks;
+        nodes.iter().for_each(|&node| waiting[node as usize] = true);
+        let mut order = memory::with_capacity(nodes.len())?;
+        let mut reach = |node: usize, order: &mut Vec<u32>| {
+            if std::mem::take(&mut waiting[node]) {
+                order.push(node as u32);
+            }
+        };
+        anchors.iter().for_each(|&anchor| reach(anchor, &mut order));
+        let mut next = 0;
+        while let Some(&node) = order.get(next) {
+            self.clusters.for_each_neighbour(node as usize, &mut |other| reach(other, &mut order));
+            next += 1;
+        }
+        nodes.iter().for_each(|&node| reach(node as usize, &mut order));
+        Ok(order)
+    }
+
+    /// Returns the log probability of the choices made.
+    fn deal_at_random(&mut self, deal: &Deal, rng: &mut Generator) -> Result<f64> {
+        let mut log_chance = 0.0;
+        for &node in &deal.order {
+            self.lift(node)?;
+            let log_odds = self.log_odds(deal.slots);
+            let part = usize::from(rng.random::<f64>() * (1.0 + (-log_odds).exp()) < 1.0);
+            log_chance += log_chance_of(part, log_odds);
+            self.clusters.place(deal.slots[part]);
+        }
+        Ok(log_chance)
+    }
+
+    /// The lifted node's log odds of the second slot against the first.
+    fn log_odds(&mut self, slots: [usize; 2]) -> f64 {
+        let [first, second] = slots
+            .map(|slot| self.clusters.join_gain(slot) + self.clusters.partition().log_sizes[slot]);
+        second - first
+    }
+
+    /// Keeps the pool's nodes in the two slots, or else takes them back.
+    fn settle(&mut self, pool: usize, slots: [usize; 2], split: bool) -> Result<()> {
+        let nodes = std::mem::take(&mut self.members[pool]);
+        if split {
+            let partition = self.clusters.partition();
+            return nodes.into_iter().try_for_each(|node| {
+                memory::push(&mut self.members[partition.slot_of(node as usize)], node)
+            });
+        }
+        self.move_all(&nodes, pool)?;
+        self.members[pool] = nodes;
+        self.refresh(&[pool, slots[0], slots[1]]);
+        Ok(())
+    }
+
+    fn lift(&mut self, node: u32) -> Result<()> {
+        self.clusters.select(node as usize)?;
+        self.clusters.lift();
+        Ok(())
+    }
+
+    fn move_all(&mut self, nodes: &[u32], slot: usize) -> Result<()> {
+        nodes.iter().try_for_each(|&node| self.lift(node).map(|()| self.clusters.place(slot)))
+    }
+
+    fn refresh(&mut self, slots: &[usize]) {
+        slots.iter().for_each(|&slot| self.clusters.refresh(slot));
+    }
+}
+
+fn draw_rehearsals(rng: &mut Generator) -> usize {
+    usize::from(rng.random::<bool>()) * REHEARSALS
+}
+
+/// The log probability of part 0 or 1, from the log odds of part 1.
+fn log_chance_of(part: usize, log_odds: f64) -> f64 {
+    let against = if part == 1 { -log_odds } else { log_odds };
+    -(against.max(0.0) + (-against.abs()).exp().ln_1p())
+}

@@ -1,0 +1,147 @@
+//! Bindings for the infinite relational model. `R/irm*.R` build the lists that they read.
+
+use extendr_api::prelude::*;
+use flowblocks_core::irm::{self, Chain, Draws, Parameters, Quantity, Queries, Schedule, Start};
+use flowblocks_core::{memory, Result};
+use ndarray::ArrayView2;
+
+use crate::bridge::{positions, respond, run, vector, Fields};
+use crate::irm_model::{indices, items, label_sets, matrix, node_type, ModelParts};
+
+/// Runs the chains in `starts`.
+#[extendr]
+fn core_irm_chains(model: List, schedule: List, starts: List, host: List) -> Robj {
+    respond(|| {
+        let fields = Fields(&schedule);
+        let schedule = Schedule {
+            seed: fields.get::<f64>("seed")? as u64,
+            warmup: fields.get("warmup")?,
+            sweeps: fields.get("sweeps")?,
+            thin: fields.get::<usize>("thin")?.max(1),
+            gibbs: fields.get("gibbs")?,
+            split_merge: fields.optional("split_merge").and_then(Robj::as_real),
+        };
+        let mut listed = Vec::new();
+        for start in items(&starts)? {
+            let start = Fields(&start);
+            let labels = start.optional("labels").map(|_| label_sets(&start.get("labels")?));
+            let values = start.optional("parameters").and_then(Robj::as_real_vector);
+            listed.push((start.get::<usize>("chain")? as u64, labels.transpose()?, values));
+        }
+        let chains = ModelParts::new(&model)?.run(&host, |model, control| {
+            let mut starts = Vec::new();
+            for (number, labels, values) in listed {
+                let values = values.map(|values| Parameters::from_values(model, &values));
+                let parameters = values.transpose()?;
+                starts.push((number, labels.map_or(Start::Search, |at| Start::At(at, parameters))));
+            }
+            irm::run_chains(model, &schedule, &starts, control)
+        })?;
+        chains.into_iter().map(chain_list).collect::<Result<Vec<_>>>().map(List::from_values)
+    })
+}
+
+/// Matrices go by column, as R's do.
+fn chain_list(chain: Chain) -> Result<List> {
+    let draws = chain.draws.iter().map(|draws| vector(draws.t().iter().map(|&k| k as i32 + 1)));
+    let last = chain.last.iter().map(|labels| positions(labels));
+    Ok(list!(
+        trace = vector(chain.trace.t().iter().copied())?,
+        draws = List::from_values(draws.collect::<Result<Vec<_>>>()?),
+        last = List::from_values(last.collect::<Result<Vec<_>>>()?)
+    ))
+}
+
+fn draws_of(labels: &Robj) -> Result<Draws<'_>> {
+    Draws::new(matrix(labels, labels.as_integer_slice())?)
+}
+
+/// The point estimate of one type, each node's certainty, and the distances between chains.
+#[extendr]
+fn core_irm_summarise(draws: Robj, nodes: List, chains: i32, host: List) -> Robj {
+    respond(|| {
+        let (draws, nodes) = (draws_of(&draws)?, node_type(&nodes)?);
+        let (estimate, certainty, distances) = run(&host, |control| {
+            let estimate = irm::point_estimate(&draws, &nodes, control)?;
+            let certainty = draws.certainty(&estimate, control)?;
+            Ok((estimate, certainty, draws.chain_distances(chains as usize, control)?))
+        })?;
+        Ok(list!(
+            membership = positions(&estimate)?,
+            certainty = vector(certainty.into_iter())?,
+            distances = vector(distances.iter().copied())?
+        ))
+    })
+}
+
+#[extendr]
+fn core_irm_coclustering(draws: Robj, nodes: &[i32], host: List) -> Robj {
+    respond(|| {
+        let draws = draws_of(&draws)?;
+        let nodes = indices(nodes)?;
+        vector(run(&host, |control| draws.coclustering(&nodes, control))?.iter().copied())
+    })
+}
+
+#[extendr]
+fn core_irm_log_joint(model: List, labels: List, parameters: &[f64], host: List) -> Robj {
+    respond(|| {
+        let labels = label_sets(&labels)?;
+        ModelParts::new(&model)?.run(&host, |model, control| {
+            irm::log_joint(model, &labels, &Parameters::from_values(model, parameters)?, control)
+        })
+    })
+}
+
+/// An array of row clusters by column clusters by links, pairs and mean.
+#[extendr]
+fn core_irm_blocks(model: List, labels: List, parameters: &[f64], place: List, host: List) -> Robj {
+    respond(|| {
+        let labels = label_sets(&labels)?;
+        let place = [index(&place, "relation")?, index(&place, "layer")?];
+        let table = ModelParts::new(&model)?.run(&host, |model, control| {
+            let parameters = Parameters::from_values(model, parameters)?;
+            irm::block_table(model, &labels, &parameters, place, control)
+        })?;
+        vector(table.permuted_axes([0, 2, 1]).iter().copied())
+    })
+}
+
+#[extendr]
+fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, host: List) -> Robj {
+    respond(|| {
+        let draws = draws.as_slice().iter().map(draws_of).collect::<Result<Vec<_>>>()?;
+        let parameters: ArrayView2<f64> = matrix(&parameters, parameters.as_real_slice())?;
+        let fields = Fields(&cells);
+        let quantity = match fields.optional("value") {
+            Some(_) => Quantity::Mass(fields.reals("value")?),
+            None => fields
+                .choice("type", &[("mean", Quantity::Mean), ("probability", Quantity::Presence)])?,
+        };
+        let places = fields.integers("layer")?.iter().zip(fields.integers("from")?);
+        let places = places.zip(fields.integers("to")?).map(|((&layer, &from), &to)| {
+            [layer, from, to].map(|position| position.wrapping_sub(1) as u32)
+        });
+        let places = memory::collect(places)?;
+        let queries = Queries { relation: index(&cells, "relation")?, cells: &places, quantity };
+        let means = ModelParts::new(&model)?.run(&host, |model, control| {
+            irm::predict(model, &draws, parameters, &queries, control)
+        })?;
+        vector(means.into_iter())
+    })
+}
+
+/// A field that counts from 1, as an index.
+fn index(list: &List, name: &str) -> Result<usize> {
+    Ok(Fields(list).get::<usize>(name)?.wrapping_sub(1))
+}
+
+extendr_module! {
+    mod irm;
+    fn core_irm_chains;
+    fn core_irm_summarise;
+    fn core_irm_coclustering;
+    fn core_irm_log_joint;
+    fn core_irm_blocks;
+    fn core_irm_predict;
+}

@@ -1,0 +1,130 @@
+//! Reads the list that `core_model()` makes in R.
+
+use extendr_api::prelude::*;
+use flowblocks_core::control::Control;
+use flowblocks_core::graph::Graph;
+use flowblocks_core::irm::{Hyper, Layer, Likelihood, Model, NodeType, Relation, Shape};
+use flowblocks_core::{memory, Error, Result};
+use ndarray::{ArrayView2, ShapeBuilder};
+
+use crate::bridge::{run, Fields};
+
+/// Keeps R's lists alive while their edges are borrowed.
+pub struct ModelParts {
+    types: Vec<NodeType>,
+    /// Each relation, with its layers' links and missing pairs.
+    relations: Vec<(List, Vec<[List; 2]>)>,
+}
+
+impl ModelParts {
+    pub fn new(model: &List) -> Result<Self> {
+        let model = Fields(model);
+        let types = items(&model.get("types")?)?.iter().map(node_type).collect::<Result<_>>()?;
+        let mut relations = Vec::new();
+        for relation in items(&model.get("relations")?)? {
+            let layers = items(&Fields(&relation).get("layers")?)?;
+            let graphs = |layer| Ok([Fields(layer).get("links")?, Fields(layer).get("missing")?]);
+            relations.push((relation, layers.iter().map(graphs).collect::<Result<_>>()?));
+        }
+        Ok(Self { types, relations })
+    }
+
+    /// Builds the model and runs `job` on it, both off R's thread.
+    pub fn run<T: Send>(
+        self,
+        host: &List,
+        job: impl FnOnce(&Model, &Control) -> Result<T> + Send,
+    ) -> Result<T> {
+        let builders = self.relations.iter().map(|(relation, layers)| builder(relation, layers));
+        let builders = builders.collect::<Result<Vec<_>>>()?;
+        let types = self.types;
+        run(host, |control| {
+            let relations =
+                builders.into_iter().map(|build| control.check().and_then(|()| build()));
+            job(&Model::new(types, relations.collect::<Result<_>>()?)?, control)
+        })
+    }
+}
+
+/// Reads a relation now, and leaves the work of building it for later.
+fn builder<'a>(
+    relation: &'a List,
+    layers: &'a [[List; 2]],
+) -> Result<impl FnOnce() -> Result<Relation> + Send + 'a> {
+    let fields = Fields(relation);
+    let likelihoods = [
+        ("bernoulli", Likelihood::Bernoulli),
+        ("poisson", Likelihood::Poisson),
+        ("degree_corrected", Likelihood::DegreeCorrected),
+    ];
+    let shapes = [
+        ("undirected", Shape::Undirected),
+        ("directed", Shape::Directed),
+        ("two_mode", Shape::TwoMode),
+    ];
+    let (likelihood, shape) =
+        (fields.choice("model", &likelihoods)?, fields.choice("shape", &shapes)?);
+    let node_type = |name| fields.get::<usize>(name).map(|position| position.wrapping_sub(1));
+    let types = [node_type("rows")?, node_type("columns")?];
+    let layer_type = fields.optional("layer_type").map(|_| node_type("layer_type")).transpose()?;
+    let (loops, separate_within) = (fields.get("loops")?, fields.get("separate_within")?);
+    let fixed: [f64; 5] = fields.reals("fixed")?.try_into().map_err(|_| damaged())?;
+    let edges = layers
+        .iter()
+        .map(|[links, missing]| Ok([Fields(links).edges()?, Fields(missing).edges()?]));
+    let edges = edges.collect::<Result<Vec<_>>>()?;
+    Ok(move || {
+        let layers = edges.iter().map(|[links, missing]| {
+            Ok(Layer { links: Graph::new(links)?, missing: Graph::new(missing)? })
+        });
+        let layers = layers.collect::<Result<Vec<_>>>()?;
+        let mut relation = Relation::new(likelihood, types, shape, loops, &layers)?;
+        relation.layer_type = layer_type;
+        relation.separate_within = separate_within;
+        relation.fixed = Hyper::from_array(fixed.map(unless_na));
+        Ok(relation)
+    })
+}
+
+pub fn node_type(list: &List) -> Result<NodeType> {
+    let fields = Fields(list);
+    let given = fields.integers("given")?;
+    Ok(NodeType {
+        size: given.len(),
+        max_clusters: fields.get("max_clusters")?,
+        given: memory::collect(given.iter().map(|&label| (label > 0).then(|| label as u32 - 1)))?,
+        alpha: fields.reals("alpha")?.first().copied().and_then(unless_na),
+    })
+}
+
+/// A list of integer vectors that count from 1.
+pub fn label_sets(list: &List) -> Result<Vec<Vec<u32>>> {
+    list.as_slice().iter().map(|set| indices(set.as_integer_slice().ok_or_else(damaged)?)).collect()
+}
+
+/// Positions that count from 1, as indices that the core will check.
+pub fn indices(positions: &[i32]) -> Result<Vec<u32>> {
+    memory::collect(positions.iter().map(|&position| position.wrapping_sub(1) as u32))
+}
+
+/// The lists in a list.
+pub fn items(list: &List) -> Result<Vec<List>> {
+    list.values().map(|item| item.as_list().ok_or_else(damaged)).collect()
+}
+
+/// A view of an R matrix with these values.
+pub fn matrix<'a, T>(object: &Robj, values: Option<&'a [T]>) -> Result<ArrayView2<'a, T>> {
+    let dim = object.get_attrib("dim").and_then(|dim| dim.as_integer_vector());
+    let (Some(&[rows, columns]), Some(values)) = (dim.as_deref(), values) else {
+        return Err(damaged());
+    };
+    ArrayView2::from_shape((rows as usize, columns as usize).f(), values).map_err(|_| damaged())
+}
+
+fn unless_na(value: f64) -> Option<f64> {
+    Some(value).filter(|value| !value.is_nan())
+}
+
+fn damaged() -> Error {
+    Error::Invalid("The fit is damaged: one of its parts has the wrong type or size.".into())
+}
