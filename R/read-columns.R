@@ -19,7 +19,7 @@ column_roles <- function(layout, score, source) {
   names <- names %||% character(layout$span)
   # write.csv() and pandas put row numbers first, under an empty name.
   numbered <- named && length(names) > 2 && names[1] == "" && names[2] != ""
-  ends <- find_ends(names) %||% (1:2 + numbered)
+  ends <- find_ends(names) %||% (1:2 + (numbered || starts_with_weight(names, layout)))
   rest <- setdiff(seq_along(names), c(ends, if (numbered) 1))
   bare <- bare_names(names)
   hits <- any(c("evalue", "bitscore") %in% bare[rest])
@@ -39,10 +39,18 @@ column_roles <- function(layout, score, source) {
   )
 }
 
+# As in `score,u,v`.
+starts_with_weight <- function(names, layout) {
+  length(names) > 2 && is_weight_name(names[1]) && !any(is_weight_name(names[2:3])) &&
+    all(is_numeral(layout$cells[, 1]))
+}
+
 # Twelve columns: two names, a percentage, seven counts and two scores.
 is_blast_table <- function(cells) {
-  ncol(cells) >= 12 && all(is_numeral(cells[, c(3, 11, 12)])) &&
-    all(grepl("^-?[0-9]+$", cells[, 4:10]))
+  # A damaged cell must not turn it into a plain table, whose weight is the third column.
+  mostly <- function(fits) mean(fits) > 0.6
+  ncol(cells) >= 12 && mostly(is_numeral(cells[, 3:12])) &&
+    mostly(grepl("^-?[0-9]+([.,]0+)?$", cells[, 4:10]))
 }
 
 default_score <- function(bare, rest, ends, layout, named) {
@@ -58,7 +66,7 @@ default_score <- function(bare, rest, ends, layout, named) {
   values <- layout$cells[, third]
   given <- values[!is_no_value(values)]
   numeric <- if (named) {
-    bare[third] %in% weight_names || length(given) > 0 && mean(is_numeral(given)) >= 0.5
+    is_weight_name(bare[third]) || length(given) > 0 && mean(is_numeral(given)) >= 0.5
   } else {
     any(grepl("^[-+.]?[0-9]", given)) || layout$abc && (length(given) == 0 || any(values == ""))
   }

@@ -11,7 +11,8 @@
 #'
 #' The first row is a header only if it has the usual names of the ends (`from` and `to`, `source`
 #' and `target`, `query` and `subject`, `protein1` and `protein2`, and the like) or has text above a
-#' column of numbers. Usual names are found in any order. Otherwise the ends come first.
+#' column of numbers. Usual names are found in any order. Otherwise the ends come first, after any
+#' row numbers or column named like a weight.
 #'
 #' Labels stay text: `007` and `NA` are names. Spaces around a label go. Accents are put in their
 #' composed form (NFC), so that a name typed on two systems is one node.

@@ -12,33 +12,6 @@
 
 sample_lines <- 100L
 
-# Each usual name of an edge's first end, with that of its second, in lower case and bare.
-end_names <- c(
-  from = "to", source = "target", src = "dst", src = "dest", src = "tgt", source = "destination",
-  origin = "destination", sender = "receiver", sender = "recipient", ego = "alter",
-  query = "subject", query = "target", query = "hit", qseqid = "sseqid", qacc = "sacc",
-  qaccver = "saccver", bait = "prey", regulator = "target", tf = "target"
-)
-end_stems <- "(node|vertex|gene|protein|interactor|id|name|item)"
-weight_names <- c("weight", "weights", "score", "combinedscore", "value", "count", "similarity")
-
-bare_names <- function(names) {
-  gsub("[^a-z0-9]", "", tolower(iconv(names, "UTF-8", "ASCII", sub = "x")))
-}
-
-# The positions of the two ends among column names, or NULL. "source_id" counts as "source".
-find_ends <- function(names) {
-  names <- bare_names(names)
-  roles <- sub("(node|gene|protein)?(id|name)?$", "", names)
-  pair <- which(names(end_names) %in% roles & end_names %in% roles)[1]
-  if (!is.na(pair)) {
-    return(match(c(names(end_names)[pair], end_names[[pair]]), roles))
-  }
-  first <- grep(paste0(end_stems, "[1a]$"), names)[1]
-  second <- match(sub("1$", "2", sub("a$", "b", names[first])), names)
-  if (!is.na(second)) c(first, second)
-}
-
 read_layout <- function(source, options, skip) {
   header <- options$header
   lines <- first_lines(source, skip + sample_lines)
@@ -57,6 +30,10 @@ read_layout <- function(source, options, skip) {
   if (layout$skip > skip) layout$cells <- sample_cells(layout, source)
   layout$span <- ncol(layout$cells)
   sign <- if (is.null(header)) header_sign(layout$cells) else if (header) "given" else "none"
+  if (sign == "doubtful") {
+    abort_line(source, layout$skip + 1, "is a header, or an edge whose weight is not a number.",
+               "Correct the weight, or use {.code header = TRUE}.")
+  }
   layout$by_ids <- sign == "ids"
   layout$width <- usual(filled_width(layout$cells))
   if (sign != "none") layout <- take_header(layout, is.null(options$columns), source)
@@ -157,66 +134,4 @@ is_title <- function(layout, row, header, source) {
                "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
   }
   header && layout$sep == "\t"
-}
-
-has_usual_names <- function(cells, row) {
-  ends <- find_ends(cells[row, ])
-  if (is.null(ends) || any(is_numeral(cells[row, ]))) {
-    return(FALSE)
-  }
-  # Nodes can be called gene1 and gene2 as well, but then others are named like them.
-  stem <- function(labels) sub("([0-9]+|[[:alpha:]])$", "", labels)
-  own <- stem(cells[row, ends])
-  others <- cells[-row, ends][cells[-row, ends] != rep(cells[row, ends], each = nrow(cells) - 1)]
-  own[1] != own[2] || !own[1] %in% stem(others)
-}
-
-# What marks the first row as a header: "names", text above numeric "values" or "ids", or "none".
-header_sign <- function(cells) {
-  if (has_usual_names(cells, 1)) {
-    return("names")
-  }
-  first <- cells[1, ]
-  below <- cells[-1, , drop = FALSE]
-  numerals <- matrix(is_numeral(below), nrow(below))
-  numeric <- colSums(numerals) > 0 & colSums(!numerals & !is_no_value(below)) == 0
-  is_text <- !is_numeral(first) & !is_no_value(first)
-  # `a b 1.5x` above other edges of a or b is an edge with a damaged weight.
-  damaged <- any(first[1:2] %in% below[, 1:2]) & grepl("^[^[:alpha:]]| [0-9]", first)
-  titled <- which(numeric & is_text & !damaged)
-  if (length(titled) == 0 || any(numeric & is_numeral(first))) {
-    "none"
-  } else if (max(titled) > 2) {
-    "values"
-  } else if (length(titled) == 2 || !any(first[1:2] %in% below[, 1:2])) {
-    "ids"
-  } else {
-    "none"
-  }
-}
-
-take_header <- function(layout, must_fit, source) {
-  names <- layout$cells[1, seq_len(filled_width(layout$cells)[1])]
-  layout <- drop_rows(layout, 1L)
-  widths <- filled_width(layout$cells)
-  # write.table() numbers its rows, and gives that column no name.
-  if (must_fit && length(widths) > 0 && all(widths == length(names) + 1)) {
-    numbers <- layout$cells[, 1]
-    if (!all(grepl("^[0-9]+$", numbers)) || anyDuplicated(numbers) || !startsWith(layout$lines[1], "\"")) {
-      abort_line(source, layout$skip + 1, "has more fields than the header has names.",
-                 "Name them all with {.arg columns}.")
-    }
-    names <- c("", names)
-  }
-  layout$header <- names
-  layout
-}
-
-# A header below the first row means a title that looks like an edge, or files joined end to end.
-check_no_later_header <- function(layout, source) {
-  cells <- layout$cells
-  if (is.null(layout$header) && nrow(cells) > 2 && has_usual_names(cells, 2)) {
-    abort_line(source, layout$skip + 2, "could be a header or an edge: {.val {layout$lines[2]}}.",
-               "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
-  }
 }

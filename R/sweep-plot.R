@@ -51,7 +51,7 @@ sweep_picture <- function(sweep, type, call = parent.frame()) {
 plot_quality <- function(scores, nodes) {
   panels <- list(
     "Clusters" = scores$clusters, "Modularity" = scores$modularity,
-    "Efficiency" = scores$efficiency, "Distance from the previous" = scores$distance_lower / (2 * nodes),
+    "Efficiency" = scores$efficiency, "Distance moved" = scores$distance_lower / (2 * nodes),
     "Mass fraction" = scores$mass_fraction, "Area fraction" = scores$area_fraction
   )
   data <- data.frame(
@@ -75,8 +75,12 @@ thinnest_share <- 0.002
 plot_splits <- function(fits) {
   columns <- stack_clusters(lapply(fits, function(fit) unname(fit$membership)))
   steps <- seq_along(columns)
-  bars <- do.call(rbind, Map(cluster_bars, columns, steps))
-  bands <- do.call(rbind, Map(cluster_bands, columns[-length(steps)], columns[-1], steps[-1] - 1))
+  # The gaps of the most divided bar take as much room as its nodes, or less if they are few.
+  gap <- length(columns[[1]]$place) / max(vapply(columns, function(bar) max(bar$place), 1), 20)
+  bars <- do.call(rbind, Map(cluster_bars, columns, steps, gap))
+  bands <- do.call(rbind, Map(
+    cluster_bands, columns[-length(steps)], columns[-1], steps[-1] - 1, MoreArgs = list(gap = gap)
+  ))
   hues <- plot_colours[!names(plot_colours) %in% "black"]
   fill <- function(family) ifelse(family == 0, "grey75", hues[(family - 1) %% length(hues) + 1])
   ggplot2::ggplot(bars) +
@@ -85,14 +89,14 @@ plot_splits <- function(fits) {
         .data$x, ymin = .data$top, ymax = .data$bottom, group = .data$band, fill = fill(.data$family)
       ))
     }) +
-    ggplot2::geom_rect(colour = "white", linewidth = 0.2, ggplot2::aes(
+    ggplot2::geom_rect(ggplot2::aes(
       xmin = .data$step - bar_half_width, xmax = .data$step + bar_half_width,
       ymin = .data$top, ymax = .data$top + .data$size, fill = fill(.data$family)
     )) +
     ggplot2::scale_fill_identity() +
     ggplot2::scale_x_continuous(breaks = steps, labels = signif(as.double(names(fits)), 4)) +
-    ggplot2::scale_y_reverse(breaks = whole_breaks, labels = plain_numbers) +
-    ggplot2::labs(x = "Inflation", y = "Nodes") +
+    ggplot2::scale_y_reverse(breaks = NULL) +
+    ggplot2::labs(x = "Inflation", y = "Clusters, as tall as their size") +
     theme_flowblocks() +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
@@ -123,18 +127,25 @@ stack_clusters <- function(memberships) {
   columns
 }
 
-cluster_bars <- function(column, step) {
+# How far the gaps move each place, in a bar that stays centred.
+gap_shifts <- function(column, gap) {
+  places <- seq_along(column$family)
+  gap * (places - mean(places))
+}
+
+cluster_bars <- function(column, step, gap) {
   size <- cluster_sizes(column$place)
-  data.frame(step = step, top = cumsum(size) - size, size = size, family = column$family)
+  top <- cumsum(size) - size + gap_shifts(column, gap)
+  data.frame(step = step, size = size, top = top, family = column$family)
 }
 
 # An S-shaped band for each pair of places that share enough nodes to be seen.
-cluster_bands <- function(left, right, step) {
+cluster_bands <- function(left, right, step, gap) {
   shared <- overlaps(left$place, right$place)
   size <- shared$nodes
   by_right <- order(shared$b, shared$a)
-  left_top <- cumsum(size) - size
-  right_top <- replace(size, by_right, cumsum(size[by_right])) - size
+  left_top <- cumsum(size) - size + gap_shifts(left, gap)[shared$a]
+  right_top <- replace(size, by_right, cumsum(size[by_right])) - size + gap_shifts(right, gap)[shared$b]
   along <- seq(0, 1, length.out = 16)
   band <- rep(which(size >= thinnest_share / 4 * sum(size)), each = length(along))
   along <- rep_len(along, length(band))

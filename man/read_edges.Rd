@@ -62,7 +62,8 @@ do, but a field cannot hold one.
 
 The first row is a header only if it has the usual names of the ends (\code{from} and \code{to}, \code{source}
 and \code{target}, \code{query} and \code{subject}, \code{protein1} and \code{protein2}, and the like) or has text above a
-column of numbers. Usual names are found in any order. Otherwise the ends come first.
+column of numbers. Usual names are found in any order. Otherwise the ends come first, after any
+row numbers or column named like a weight.
 
 Labels stay text: \code{007} and \code{NA} are names. Spaces around a label go. Accents are put in their
 composed form (NFC), so that a name typed on two systems is one node.

@@ -15,6 +15,7 @@ test_that("ordinary variants give the clean file's edges", {
     header = c("Source,Target,Weight", rows(",")),
     other_header = c("u\tv\tweight", rows("\t")),
     reordered = c("weight,to,from", paste(clean$weight, clean$to, clean$from, sep = ",")),
+    weight_first = c("weight,u,v", paste(clean$weight, clean$from, clean$to, sep = ",")),
     quoted = paste0("\"", rows("\",\""), "\""),
     semicolons = c("from;to;weight", rows(";", commas)),
     bare_semicolons = rows(";", commas),
@@ -135,6 +136,8 @@ test_that("BLAST tables give the chosen score", {
   expect_named(read_lines(hits), c("from", "to", "weight"))
   expect_equal(weight(), c(400, 75.5, 20))
   expect_equal(weight(".tsv", score = "evalue"), c(200, 30, 0))
+  resaved <- sub("\t 400", "\t1,400.0", gsub("\t200\t", "\t200.0\t", hits))
+  expect_equal(read_lines(resaved)$weight, c(1400, 75.5, 20))
   expect_equal(weight(score = "pident"), c(90.5, 40, 30))
   expect_equal(weight(score = "bitscore_per_length"), c(2, 0.755, 0.4))
   expect_equal(read_lines("a\tb\t1e-5", columns = c("qseqid", "sseqid", "evalue"))$weight, 5)
@@ -154,7 +157,9 @@ test_that("a doubtful file is refused with the cause and the line", {
   expect_refusal(read_lines(c(long, "\"b,c,1", "c,d,1")), "Line 30005 has a quote")
   expect_refusal(read_lines(c("a\tb\t1,234", "b\tc\t2")), "Line 1 .*decimals or thousands")
   expect_refusal(read_lines(c("a;b;1.5", "b;c;2,5")), "Line 2 .*decimal mark")
-  expect_refusal(read_lines(c("a,b,1.5x", "b,c,2")), "Line 1 .*not a number")
+  for (weight in c("1.5x", "high", "\uff12")) {
+    expect_refusal(read_lines(c(paste0("a,b,", weight), "b,c,2")), "Line 1 .*not a number")
+  }
   expect_refusal(read_lines(c("My network", "a b 2")), "Line 1 could be a title")
   expect_refusal(read_lines(c("Yeast, 2024", "from,to", "a,b")), "Line 2 could be a header")
   expect_refusal(read_lines(c("from,to", "a,b", "from,to")), "Line 3 repeats the header")

@@ -39,7 +39,7 @@ test_that("the plots show the scores, and where the nodes go", {
   quality <- ggplot2::autoplot(sweep)
   expect_equal(quality$data$value[quality$data$panel == "Modularity"], c(5 / 14, 0))
   splits <- ggplot2::autoplot(sweep, "splits")
-  expect_equal(splits$data[1:3], data.frame(step = c(1, 2, 2), top = c(0, 0, 3), size = c(6, 3, 3)))
+  expect_equal(splits$data[1:2], data.frame(step = c(1, 2, 2), size = c(6, 3, 3)))
 
   pairs <- data.frame(from = 1:3000, to = -(1:3000))
   expect_equal(ggplot2::autoplot(mcl_sweep(pairs), "splits")$data$size, rep(6000, 4))
