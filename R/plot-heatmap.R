@@ -19,10 +19,10 @@ heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL, panel
   if (n <= max_named) {
     breaks <- seq_len(n)
     labels <- plot_text(node_labels(names, drawn))
-  } else if (any(sizes >= n / max_named)) {
-    labels <- which(sizes >= n / max_named)
+  } else if (any(sizes >= n / 25)) {
+    labels <- which(sizes >= n / 25)
     breaks <- (cumsum(sizes) - (sizes - 1) / 2)[labels]
-    title <- if (title == "Node") "Cluster" else paste(title, "cluster")
+    title <- cluster_title(title)
   } else {
     breaks <- unique(pmax(whole_breaks(c(1, n)), 1))
     labels <- plain_numbers(breaks)
@@ -33,6 +33,10 @@ heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL, panel
     n = n, place = order(drawn), bin = max(ceiling(n / pixels), 1), sizes = sizes,
     breaks = breaks, labels = as.character(labels), title = title
   )
+}
+
+cluster_title <- function(title) {
+  if (title == "Node") "Cluster" else paste(title, "cluster")
 }
 
 # The cells of a matrix that are not zero.
@@ -79,8 +83,9 @@ stack_panels <- function(frames) {
 # legend   the title of the colour bar, or NULL for none
 # numbers  whether to write the values in, with `digits` decimals; NULL does so where they fit
 # root     whether a heatmap without numbers is shaded by the square root, to show small values
+# note     a sentence for the caption
 draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL, digits = 2,
-                         root = FALSE, limits = NULL, ncol = NULL) {
+                         root = FALSE, limits = NULL, ncol = NULL, note = NULL) {
   pixels <- if (is.null(names(panels))) panels[[1]] else stack_panels(panels)
   if (nrow(pixels) == 0) {
     return(empty_plot("There is nothing to draw."))
@@ -93,14 +98,14 @@ draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL
 
   ggplot2::ggplot(pixels, ggplot2::aes(.data$column, .data$row)) +
     heat_layer(rows, columns, ruled = max(across, down) <= 60) +
-    (if (numbers) number_layer(pixels, shades, digits, across, down)) +
+    (if (numbers) number_layer(pixels, rows, columns, shades, digits)) +
     ggplot2::scale_fill_gradientn(
       legend, colours = shades$ramp, limits = shades$limits, rescaler = shades$position,
       na.value = missing_colour, guide = if (numbers || is.null(legend)) "none" else "colourbar"
     ) +
     (if (!is.null(names(panels))) ggplot2::facet_wrap("panel", ncol = ncol)) +
     heatmap_frame(rows, columns, across, down) +
-    ggplot2::labs(caption = heatmap_caption(rows, columns, anyNA(pixels$value) && !numbers))
+    ggplot2::labs(caption = heatmap_caption(rows, columns, !numbers && anyNA(pixels$value), note))
 }
 
 panel_columns <- function(count) {
@@ -131,28 +136,10 @@ heat_shades <- function(values, limits, root) {
   list(ramp = ramp, limits = limits, position = position)
 }
 
-# `across` and `down` count the cells of all panels, which decides how large a number can be.
-number_layer <- function(pixels, shades, digits, across, down) {
-  value <- pixels$value
-  panel <- pixels$panel %||% integer(length(value))
-  has_fractions <- panel %in% panel[which(value != round(value))]
-  pixels$label <- sprintf("%.*f", ifelse(has_fractions, as.integer(digits), 0L), value)
-  huge <- which(abs(value) >= 1e7)
-  pixels$label[huge] <- sprintf("%.1e", value[huge])
-  pixels$label[value %in% 0] <- "0"
-
-  position <- shades$position(replace(value, is.na(value), 0))
-  ink <- ink_on(grDevices::colorRamp(shades$ramp, space = "Lab")(position))
-  ink[which(round(value, digits) == 0 & abs(value) < shades$limits[2] / 50)] <- "grey40"
-  ggplot2::geom_text(
-    ggplot2::aes(label = .data$label), pixels, colour = ink,
-    size = min(4, 185 / (across * max(nchar(pixels$label), 2)), 50 / down)
-  )
-}
-
-# Axes as for a printed matrix: row 1 at the top, and the columns named above.
+# Axes as for a printed matrix: row 1 at the top, and the columns named above. `across` and
+# `down` count the cells of all panels.
 heatmap_frame <- function(rows, columns, across, down) {
-  crowded <- columns$n <= max_named && across * max(nchar(columns$labels)) > 70
+  crowded <- columns$n <= max_named && across * max(nchar(columns$labels)) > 60
   named <- c(length(columns$breaks) * across / columns$n, length(rows$breaks) * down / rows$n)
   list(
     ggplot2::scale_x_continuous(
@@ -166,11 +153,12 @@ heatmap_frame <- function(rows, columns, across, down) {
     heatmap_coordinates(rows, columns),
     theme_flowblocks(),
     ggplot2::theme(
-      aspect.ratio = min(max(rows$n / columns$n, 1 / 4), 4),
+      aspect.ratio = min(max(rows$n / columns$n, 0.4), 2.5),
       axis.text = ggplot2::element_text(size = if (max(named) > 24) 6.5 else 9),
       panel.grid.major = ggplot2::element_blank(),
       panel.border = ggplot2::element_rect(fill = NA, colour = "grey60"),
       panel.spacing = ggplot2::unit(12, "pt"),
+      strip.clip = "off",
       strip.placement = "outside"
     )
   )
@@ -180,14 +168,15 @@ heatmap_coordinates <- function(rows, columns) {
   ggplot2::coord_cartesian(c(0, columns$n) + 0.5, c(rows$n, 0) + 0.5, expand = FALSE)
 }
 
-heatmap_caption <- function(rows, columns, has_missing) {
+heatmap_caption <- function(rows, columns, has_missing, note) {
   notes <- c(
+    note,
     if (is_binned(rows, columns)) {
       sprintf("A pixel is the mean of %s by %s cells.", rows$bin, columns$bin)
     },
     if (has_missing) "Grey cells are missing."
   )
-  if (length(notes) > 0) paste(notes, collapse = " ")
+  if (length(notes) > 0) paste(notes, collapse = "\n")
 }
 
 is_binned <- function(rows, columns) {

@@ -22,7 +22,7 @@ theme_flowblocks <- function() {
     ggplot2::theme(
       plot.background = ggplot2::element_rect(fill = "white", colour = NA),
       panel.grid.minor = ggplot2::element_blank(),
-      strip.text = ggplot2::element_text(size = ggplot2::rel(0.95), face = "bold"),
+      strip.text = ggplot2::element_text(size = ggplot2::rel(0.85), face = "bold"),
       plot.caption = ggplot2::element_text(colour = "grey30", hjust = 0)
     )
 }

@@ -14,17 +14,38 @@
 #'   `keep = "steps"`. `iterations` chooses the panels, where 0 is the start.
 #' * `"convergence"`: the [chaos][mcl] after each iteration, and the level at which the run stops.
 #'
+#' @section The infinite relational model:
+#' * `"blocks"`: the [block_matrix()], with the link probability or mean count of each pair of
+#'   clusters.
+#' * `"coclustering"`: the [probability][coclustering] that two nodes share a cluster. Nodes are
+#'   sorted by cluster, and within it from the most certain to the least.
+#' * `"trace"`: the number of clusters and the log joint after each sweep, with a line for each
+#'   chain and the warm-up shaded. Chains that keep to different levels disagree.
+#' * `"cluster_counts"`: the [posterior of the number of clusters][irm_cluster_counts], with each
+#'   bar split by chain.
+#'
+#' Here `"adjacency"` shows the data as the model reads it: unobserved cells are grey, the
+#' Bernoulli model's links have no weights, and a diagonal that is not modelled is empty. Several
+#' relations, or several types of node, are drawn as panels.
+#'
 #' @section Large graphs:
 #' A matrix with more than 250 rows or columns (fewer, in panels) is binned, so that a pixel shows
 #' the mean of several cells. Where no numbers are written in, shading follows the square root,
 #' which keeps sparse regions visible. Clusters with less than 1/150 of the nodes get no border.
+#' `"coclustering"` shows an even sample of 250 nodes, and `"trace"` one of 2,000 sweeps.
 #'
-#' @param x,object A result of [mcl()].
+#' @param x,object A result of [mcl()] or [irm_gibbs()].
 #' @param y The igraph object that was clustered, for igraph's picture.
 #' @param type Which picture: see the sections below.
 #' @param ... For `plot(fit)`, the arguments of `autoplot()`. For `plot(fit, graph)`, those of
 #'   [igraph::plot.communities()]. `autoplot()` takes no others.
 #' @param iterations For `"flow"`, the iterations to show. `NULL` takes six, from start to end.
+#' @param relation For `"adjacency"` and `"blocks"`, the names or positions of relations that link
+#'   the same types. `NULL` takes the first, and up to five more like it.
+#' @param side,nodes For `"coclustering"`, as in [coclustering()]. `NULL` takes the rows, and all
+#'   their nodes.
+#' @param variables For `"trace"`, other columns of `fit$trace` to show, such as `"alpha"`.
+#' @param warmup For `"trace"`, `FALSE` leaves out the warm-up, whose climb can dwarf the rest.
 #' @return `autoplot()` returns a ggplot, whose `$data` holds what is drawn. `plot(fit)` returns the
 #'   same, invisibly.
 #' @seealso [plot_matrix()] for any matrix.
@@ -34,6 +55,11 @@
 #' plot(fit, karate)
 #' plot(fit)
 #' ggplot2::autoplot(fit, type = "convergence") + ggplot2::ggtitle("The karate club")
+#'
+#' set.seed(1)
+#' fit <- irm_gibbs(karate)
+#' plot(fit, type = "trace")
+#' plot(fit, type = "blocks")
 #' @export
 plot.flowblocks_fit <- function(x, y, ...) {
   if (missing(y)) {
@@ -58,7 +84,7 @@ plot.flowblocks_fit <- function(x, y, ...) {
 }
 
 # `cells` is a list of panels, each the cells of one matrix. See `draw_heatmap()`.
-plot_adjacency <- function(cells, rows, columns) {
+plot_adjacency <- function(cells, rows, columns, note = NULL) {
   weighted <- any(vapply(cells, function(panel) any(panel$value != 1, na.rm = TRUE), logical(1)))
   legend <- if (is_binned(rows, columns)) {
     if (weighted) "Mean\nweight" else "Density"
@@ -66,7 +92,7 @@ plot_adjacency <- function(cells, rows, columns) {
     "Weight"
   }
   panels <- lapply(cells, heatmap_pixels, rows, columns)
-  draw_heatmap(panels, rows, columns, legend, numbers = FALSE, root = TRUE)
+  draw_heatmap(panels, rows, columns, legend, numbers = FALSE, root = TRUE, note = note)
 }
 
 # `memberships` is a list, with names unless there is just one.
@@ -105,7 +131,7 @@ size_curve <- function() {
 # An axis for bars at whole numbers, which names each bar if there are few.
 scale_x_bars <- function() {
   each_bar <- function(limits) {
-    if (diff(limits) > 20) whole_breaks(limits) else seq(ceiling(limits[1]), limits[2])
+    if (diff(limits) > 12) whole_breaks(limits) else seq(ceiling(limits[1]), limits[2])
   }
   ggplot2::scale_x_continuous(breaks = each_bar, expand = ggplot2::expansion(add = 0.3))
 }

@@ -77,3 +77,19 @@ test_that("bad input to plot_matrix() is named", {
   expect_error(plot_matrix(diag(41), numbers = TRUE), "up to 40", class = argument)
   expect_error(plot_matrix(cbind(1, Inf)), "1, 2", class = "flowblocks_error_input")
 })
+
+test_that("numbers shrink to fit their cells on a small device", {
+  label_over_cell <- function(inches) {
+    grDevices::pdf(NULL, inches, inches)
+    on.exit(grDevices::dev.off())
+    print(plot_matrix(matrix(0.25, 20, 20)))
+    grid::grid.force()
+    numbers <- grid::grid.get("GRID.flowblocks_numbers", grep = TRUE)
+    width <- grid::convertWidth(grid::grobWidth(numbers$children[[1]]), "in", TRUE)
+    width / (inches / 20)
+  }
+  for (inches in c(3, 6)) {
+    expect_lt(label_over_cell(inches), 0.9)
+    expect_gt(label_over_cell(inches), 0.35)
+  }
+})
