@@ -18,9 +18,9 @@ group_mcl <- function(inflation = 2, weights = NULL, ...) {
 
 # The graph of the running tidygraph verb, and its weights.
 node_context <- function(weights, call = parent.frame()) {
-  graph <- if (isNamespaceLoaded("tidygraph")) tryCatch(tidygraph::.G(), error = function(error) NULL)
-  if (is.null(graph)) {
-    abort_argument("This must be called inside a tidygraph verb, such as {.fn mutate}.", call = call)
+  graph <- if (isNamespaceLoaded("tidygraph")) first_complaint(tidygraph::.G())$value
+  if (!inherits(graph, "tbl_graph")) {
+    abort_argument("Call this inside a tidygraph verb, such as {.fn mutate}.", call = call)
   }
   if (tidygraph::active(graph) != "nodes") {
     abort_argument("The nodes must be active: use {.code activate(nodes)}.", call = call)

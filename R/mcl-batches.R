@@ -13,15 +13,19 @@ run_mcl_in_batches <- function(network, settings, threads, progress, call = pare
     return(run_mcl(network, settings, threads, progress, call))
   }
   nodes <- unname(split(seq_along(batch), batch))
-  parts <- split_network(network, batch, nodes)
-  runs <- map_workers(parts, run_batch, threads, settings = settings, call = call)
+  tasks <- lapply(split_network(network, batch, nodes), mcl_task, settings = settings)
+  runs <- map_workers(tasks, run_mcl_task, threads, call = call)
   run <- join_runs(runs, nodes)
   run$modularity <- network_modularity(network, run$membership, call)
   run
 }
 
-run_batch <- function(network, threads, settings) {
-  run_mcl(network, settings, threads, progress = FALSE, call = NULL)
+mcl_task <- function(network, settings) {
+  list(network = network, settings = settings)
+}
+
+run_mcl_task <- function(task, threads) {
+  run_mcl(task$network, task$settings, threads, progress = FALSE, call = NULL)
 }
 
 # Each node's batch, or NULL if one component is nearly all the work.

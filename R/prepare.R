@@ -42,6 +42,10 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
     return(x)
   }
   if (!is.null(weights)) abort_value(weights, "NULL for a vector or matrix", "weights", call)
+  convert_cells(x, convert, call)
+}
+
+convert_cells <- function(x, convert, call) {
   if (is_s4_matrix(x) && methods::is(x, "denseMatrix")) x <- as.matrix(x)
   if (is_s4_matrix(x)) {
     x <- as_sparse(x, "x", call, drop_zeros = FALSE)

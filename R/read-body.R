@@ -47,21 +47,22 @@ check_split <- function(fields, rows, layout, source) {
     return(invisible())
   }
   lines <- first_lines(source, layout$skip + rows)[layout$skip + seq_len(rows)]
+  sep <- sprintf(if (layout$sep == " ") "[%s]+" else "[%s]", layout$sep)
   if (layout$quote) {
-    lines <- gsub(sprintf("(^|[%1$s]) *\"(?:[^\"]|\"\")*\" *(?=[%1$s]|$)", layout$sep), "\\1x", lines,
-                  perl = TRUE)
-    unclosed <- grep(sprintf("(^|[%s]) *\"", layout$sep), lines)
+    opening <- sprintf("(^|%s) *\"", sep)
+    quoted <- sprintf("%s(?:[^\"]|\"\")*\" *(?=%s|$)", opening, sep)
+    lines <- gsub(quoted, "\\1x", lines, perl = TRUE)
+    unclosed <- grep(opening, lines)
     if (length(unclosed) > 0) {
       abort_line(source, layout$skip + unclosed[1], "has a quote that does not end with its field.",
                  "If quotes are part of the names, use {.code quote = FALSE}.")
     }
   }
-  counts <- lengths(strsplit(paste0(trimws(lines, whitespace = " "), "x"),
-                             sprintf(if (layout$sep == " ") "[%s]+" else "[%s]", layout$sep)))
+  counts <- lengths(strsplit(paste0(trimws(lines, whitespace = " "), "x"), sep))
   wide <- which(counts > (layout$span %||% Inf))
   if (length(wide) > 0) abort_wide(source, layout, wide[1])
-  cause <- if (inherits(fields, "condition")) conditionMessage(fields) else "Its rows do not line up."
-  abort_file(source, "{cause}")
+  if (inherits(fields, "condition")) abort_file(source, "{conditionMessage(fields)}")
+  abort_file(source, "Its {rows} lines do not give as many rows.")
 }
 
 abort_wide <- function(source, layout, row) {
@@ -76,7 +77,7 @@ check_rows <- function(fields, layout, roles, source) {
   to <- fields[[roles$ends[2]]]
   empty <- c(first_empty(from), first_empty(to))
   if (!all(is.na(empty))) {
-    abort_line(source, layout$skip + min(empty, na.rm = TRUE), "lacks one of the two ends of an edge.")
+    abort_line(source, layout$skip + min(empty, na.rm = TRUE), "lacks an end of its edge.")
   }
   if (!layout$abc) {
     for (column in fields[-seq_len(layout$width)]) {
@@ -84,13 +85,14 @@ check_rows <- function(fields, layout, roles, source) {
       if (any(filled)) abort_wide(source, layout, which.max(filled))
     }
   }
+  # In files joined end to end, a second header would otherwise pass for an edge without a weight.
   heads <- layout$header[roles$ends]
-  if (length(heads) > 0 && !is.null(find_ends(heads))) {
+  if (length(heads) > 0 && length(roles$score) == 0) {
     again <- which(from == heads[1])
     again <- again[to[again] == heads[2]]
-    if (length(again) > 0 && length(roles$score) == 0) {
+    if (length(again) > 0) {
       abort_line(source, layout$skip + again[1], "repeats the header.",
-                 "Remove it, or if it is an edge use {.code header = FALSE, skip = 1}.")
+                 "Remove it. If it is an edge, use {.code header = FALSE} and {.arg skip}.")
     }
   }
 }

@@ -13,30 +13,38 @@ blast_columns <- c(
 )
 
 column_roles <- function(layout, score, source) {
-  cells <- layout$cells
-  names <- layout$names %||% if (is_blast_table(cells)) blast_columns
-  named <- !is.null(names)
-  names <- names %||% character(layout$span)
+  given <- layout$names %||% if (is_blast_table(layout$cells)) blast_columns
+  names <- given %||% character(layout$span)
   # write.csv() and pandas put row numbers first, under an empty name.
-  numbered <- named && length(names) > 2 && names[1] == "" && names[2] != ""
+  numbered <- length(names) > 2 && names[1] == "" && names[2] != ""
   ends <- find_ends(names) %||% (1:2 + (numbered || starts_with_weight(names, layout)))
   rest <- setdiff(seq_along(names), c(ends, if (numbered) 1))
-  bare <- bare_names(names)
-  hits <- any(c("evalue", "bitscore") %in% bare[rest])
-
-  chosen <- if (is.null(score)) {
-    default_score(bare, rest, ends, layout, named)
-  } else if (!is_ignored(score)) {
-    find_score(score, names, rest, source)
+  roles <- list(names = names, ends = ends, name = "weight")
+  roles <- if (is.null(score)) {
+    default_roles(roles, rest, layout)
+  } else {
+    c(roles, list(score = if (!is_ignored(score)) find_score(score, names, rest, source)))
   }
-  kept <- if (named) rest[names[rest] != ""] else if (!layout$abc) rest[rest <= layout$width]
-  own_name <- is.null(score) && !hits && length(chosen) == 1 && named &&
-    !bare[chosen] %in% c("", "weight")
-  list(
-    names = names, ends = ends, score = chosen, evalue = identical(bare[chosen], "evalue"),
-    name = if (own_name) names[chosen] else "weight",
-    others = if (!hits && is.null(score)) setdiff(kept, chosen)
-  )
+  c(roles, evalue = identical(bare_names(names[roles$score]), "evalue"))
+}
+
+# `rest` are the positions of the columns beside the ends.
+default_roles <- function(roles, rest, layout) {
+  names <- roles$names
+  by_name <- rest[match(c("weight", "bitscore", "evalue"), bare_names(names[rest]))]
+  roles$score <- by_name[!is.na(by_name)][1]
+  is_hits <- !all(is.na(by_name[-1]))
+  if (is.na(roles$score)) {
+    # The first column after the ends, or else the last before them if its name fits.
+    third <- c(rest[rest > max(roles$ends)], rev(rest[is_weight_name(names[rest])]))[1]
+    roles$score <- if (holds_weights(third, names[third], layout)) third else integer()
+    if (any(nzchar(names[roles$score]))) roles$name <- names[third]
+  }
+  if (!is_hits && !layout$abc) {
+    in_use <- if (is.null(layout$names)) rest <= layout$width else names[rest] != ""
+    roles$others <- setdiff(rest[in_use], roles$score)
+  }
+  roles
 }
 
 # As in `score,u,v`.
@@ -53,24 +61,17 @@ is_blast_table <- function(cells) {
     mostly(grepl("^-?[0-9]+([.,]0+)?$", cells[, 4:10]))
 }
 
-default_score <- function(bare, rest, ends, layout, named) {
-  by_name <- match(c("weight", "bitscore", "evalue"), bare[rest])
-  if (!all(is.na(by_name))) {
-    return(rest[by_name[!is.na(by_name)][1]])
+# A few damaged numbers must not turn weights into text, which would be passed over in silence.
+holds_weights <- function(column, name, layout) {
+  if (is.na(column)) {
+    return(FALSE)
   }
-  # The first of the others, or the first after the ends where an id or the like comes before them.
-  third <- c(rest[rest > max(ends)], rev(rest))[1]
-  if (is.na(third) || third > ncol(layout$cells)) {
-    return(NULL)
-  }
-  values <- layout$cells[, third]
+  values <- if (column <= layout$span) layout$cells[, column]
   given <- values[!is_no_value(values)]
-  numeric <- if (named) {
-    is_weight_name(bare[third]) || length(given) > 0 && mean(is_numeral(given)) >= 0.5
-  } else {
-    any(grepl("^[-+.]?[0-9]", given)) || layout$abc && (length(given) == 0 || any(values == ""))
+  if (name != "") {
+    return(is_weight_name(name) || isTRUE(mean(is_numeral(given)) >= 0.5))
   }
-  if (numeric) third
+  any(grepl("^[-+.]?[0-9]", given)) || layout$abc && length(given) < length(values)
 }
 
 check_score <- function(score, call = parent.frame()) {

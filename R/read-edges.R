@@ -74,7 +74,7 @@ read_edges <- function(path, ..., header = NULL, score = NULL, columns = NULL, s
   source <- new_source(path)
   scratch <- tempfile("edges")
   on.exit(unlink(scratch))
-  remedy <- "If it is a text file, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
+  remedy <- "If it is text, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
   source <- open_text(source, scratch, encoding, comments, remedy)
   read_table(source, options)
 }
@@ -110,7 +110,8 @@ read_table <- function(source, options) {
   body <- read_body(source, layout, roles, options)
   edges <- edge_columns(body, layout, roles, options$dec)
   # Ids that are numbers in the first lines only are no sign of a header.
-  if (layout$by_ids && !any(vapply(edges[1:2], function(ids) all(is_numeral(unique(ids))), NA))) {
+  are_numbers <- function(ids) all(is_numeral(unique(ids)))
+  if (layout$by_ids && !are_numbers(edges$from) && !are_numbers(edges$to)) {
     options$header <- FALSE
     return(read_table(source, options))
   }

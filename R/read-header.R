@@ -80,8 +80,7 @@ take_header <- function(layout, must_fit, source) {
   widths <- filled_width(layout$cells)
   # write.table() numbers its rows, and gives that column no name.
   if (must_fit && length(widths) > 0 && all(widths == length(names) + 1)) {
-    numbers <- layout$cells[, 1]
-    if (!all(grepl("^[0-9]+$", numbers)) || anyDuplicated(numbers) || !startsWith(layout$lines[1], "\"")) {
+    if (!all(grepl("^\"[0-9]+\"", layout$lines)) || anyDuplicated(layout$cells[, 1])) {
       abort_line(source, layout$skip + 1, "has more fields than the header has names.",
                  "Name them all with {.arg columns}.")
     }
@@ -95,7 +94,6 @@ take_header <- function(layout, must_fit, source) {
 check_no_later_header <- function(layout, source) {
   cells <- layout$cells
   if (is.null(layout$header) && nrow(cells) > 2 && has_usual_names(cells, 2)) {
-    abort_line(source, layout$skip + 2, "could be a header or an edge: {.val {layout$lines[2]}}.",
-               "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
+    abort_doubtful_row(source, layout$skip + 2, "a header", layout$lines[2])
   }
 }

@@ -84,54 +84,58 @@ usual <- function(values) {
   values[which.max(tabulate(match(values, values)))]
 }
 
-# The rows above the table: those that hold no edge, and thinner ones above a usual header.
+# The rows above the table: those that hold no edge, and one of another width above a usual header.
 count_titles <- function(layout, header, source) {
   cells <- layout$cells
-  filled <- rowSums(cells != "")
   count <- 0L
   while (count < nrow(cells) && is_title(layout, count + 1L, header, source)) count <- count + 1L
   if (count == nrow(cells)) {
     abort_line(source, layout$skip + 1, "has one field, and no edge follows it.",
                "If the fields have an unusual separator, give it as {.arg sep}.")
   }
-  below <- count + 2L
-  if (!isFALSE(header) && below < nrow(cells) && !any(is_numeral(cells[below - 1L, -(1:2)])) &&
-        filled[below - 1L] != filled[below] && has_usual_names(cells, below)) {
-    count <- count + 1L
-  }
-  count
+  count + (!isFALSE(header) && is_above_header(cells, count + 1L))
+}
+
+is_above_header <- function(cells, row) {
+  row + 1 < nrow(cells) && !any(is_numeral(cells[row, -(1:2)])) &&
+    sum(cells[row, ] != "") != sum(cells[row + 1, ] != "") && has_usual_names(cells, row + 1)
 }
 
 is_title <- function(layout, row, header, source) {
-  cells <- layout$cells
-  spaced <- layout$sep == " " || layout$abc && !grepl("\t", layout$lines[row], fixed = TRUE)
-  if (!spaced) {
-    return(sum(cells[row, ] != "") < 2)
+  line <- layout$lines[row]
+  spaced <- layout$sep == " " || layout$abc && !grepl("\t", line, fixed = TRUE)
+  words <- if (spaced) strsplit(trimws(line), "[ \t]+")[[1]] else layout$cells[row, ]
+  if (sum(words != "") < 2) {
+    return(TRUE)
   }
-  words <- strsplit(trimws(layout$lines[row]), "[ \t]+")[[1]]
-  if (length(words) < 2 || row == nrow(cells)) {
-    return(length(words) < 2)
-  }
-  # Where spaces separate fields, a title shows only in that the rows below are unlike it.
-  below <- cells[-seq_len(row), , drop = FALSE]
+  spaced && !fits_rows_below(words, row, layout) && is_odd_title(words, row, layout, header, source)
+}
+
+# Where spaces separate fields, a title shows only in that the rows below are unlike it.
+fits_rows_below <- function(words, row, layout) {
+  below <- layout$cells[-seq_len(row), , drop = FALSE]
   alike <- if (layout$sep == " ") {
-    filled_width(below) == filled_width(cells)[row]
+    filled_width(below) == filled_width(layout$cells)[row]
   } else {
     filled_width(below) == 1 & lengths(strsplit(below[, 1], " +")) == length(words)
   }
-  known <- any(words[1:2] %in% unlist(strsplit(below[, 1:2], " ", fixed = TRUE)))
-  if (any(alike) || known && length(words) <= 3 || !is.null(find_ends(words))) {
-    return(FALSE)
-  }
+  names_a_node <- any(words[1:2] %in% unlist(strsplit(below[, 1:2], " ", fixed = TRUE)))
+  nrow(below) == 0 || any(alike) || names_a_node && length(words) <= 3 || !is.null(find_ends(words))
+}
+
+# Two words, or two and a number, are a title for certain only above an empty line or a comment.
+is_odd_title <- function(words, row, layout, header, source) {
   position <- layout$skip + row
   set_apart <- (as.double(line_number(source, position)) + 1) %in% source$dropped
   could_be_edge <- length(words) == 2 || length(words) == 3 && is_numeral(words[3])
   if (set_apart || !could_be_edge) {
     return(TRUE)
   }
-  if (is.null(header)) {
-    abort_line(source, position, "could be a title or an edge: {.val {layout$lines[row]}}.",
-               "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
-  }
-  header && layout$sep == "\t"
+  if (is.null(header)) abort_doubtful_row(source, position, "a title", layout$lines[row])
+  header
+}
+
+abort_doubtful_row <- function(source, position, what, line) {
+  abort_line(source, position, "could be {what} or an edge: {.val {line}}.",
+             "Pass over a title with {.arg skip}, or keep an edge with {.code header = FALSE}.")
 }

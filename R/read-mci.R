@@ -34,7 +34,7 @@ read_mci <- function(path, tab = NULL) {
   bytes <- read_bytes(source)$bytes
   # A node without arcs need not be listed, but a few bytes must not claim gigabytes.
   most_nodes <- min(1e6 + length(bytes) + length(labels$id), max_nodes)
-  native <- run_core(function(host) file_value(core_read_mci(bytes, most_nodes, host), source))
+  native <- run_core(function(host) name_the_file(core_read_mci(bytes, most_nodes, host), source))
 
   targets <- label_ids(native$targets, labels)
   is_graph <- identical(native$sources, native$targets)

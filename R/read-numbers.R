@@ -29,7 +29,7 @@ parse_numbers <- function(text, dec, sep, source, offset) {
   by_comma <- absent | is_numeral(values, ",")
   if (!all(by_point | by_comma)) {
     refuse(!by_point & !by_comma, "which is not a number.",
-           "Correct it, pick another column with {.arg score}, or use none with {.code score = NA}.")
+           "Correct it, pick another column as {.arg score}, or use {.code score = NA}.")
   }
   if (is.null(dec) && all(by_point & by_comma)) {
     # Each marked value is like 1,234. Only the mark that goes with the separator is trusted.

@@ -20,9 +20,9 @@ new_source <- function(path, arg = deparse(substitute(path)), call = parent.fram
 }
 
 abort_file <- function(source, cause, remedy = NULL, envir = parent.frame()) {
-  # cli would make a link of a `{.file}`, which garbles unusual paths.
   facts <- list2env(list(.path = source$path), parent = envir)
-  abort_flowblocks("input", c("Can't read {.val {(.path)}}.", x = cause, i = remedy), source$call, facts)
+  message <- c("Can't read {.val {(.path)}}.", x = cause, i = remedy)
+  abort_flowblocks("input", message, source$call, facts)
 }
 
 # `position` counts the lines that hold data. `cause` continues the sentence "Line 7 ".
@@ -36,11 +36,11 @@ line_number <- function(source, position) {
 }
 
 # Raises a binding's complaint about the file's content under the file's name.
-file_value <- function(result, source, remedy = NULL) {
+name_the_file <- function(result, source, remedy = NULL) {
   if (is.list(result) && identical(result$failure, "invalid")) {
     abort_file(source, "{result$message}", remedy)
   }
-  core_value(result, call = source$call)
+  result
 }
 
 # The file's bytes, unpacked if it is gzipped, and whether it was.
@@ -53,10 +53,8 @@ read_bytes <- function(source) {
   if (!is.null(read$complaint)) abort_file(source, "{conditionMessage(read$complaint)}")
   bytes <- read$value
   packed <- identical(bytes[1:2], as.raw(c(0x1f, 0x8b)))
-  if (packed) {
-    bytes <- run_core(function(host) file_value(core_gunzip(bytes, host), source), call = source$call)
-  }
-  list(bytes = bytes, packed = packed)
+  unpack <- function(host) name_the_file(core_gunzip(bytes, host), source)
+  list(bytes = if (packed) run_core(unpack, call = source$call) else bytes, packed = packed)
 }
 
 # `scratch` is a path for the cleaned copy, which the caller removes. `remedy` is advice for a
@@ -64,7 +62,8 @@ read_bytes <- function(source) {
 open_text <- function(source, scratch, encoding = "UTF-8", comments = TRUE, remedy = NULL) {
   content <- read_bytes(source)
   bytes <- if (encoding == "UTF-8") content$bytes else decode(content$bytes, encoding, source)
-  lines <- file_value(core_data_lines(bytes, comments), source, remedy)
+  lines <- name_the_file(core_data_lines(bytes, comments), source, remedy)
+  lines <- core_value(lines, call = source$call)
   # fread() takes these extensions at their word, and tries to unpack the file.
   misnamed <- grepl("[.](b?gz|bz2|zip|tar)$", source$path)
   as_it_is <- is.null(lines$rewritten) && !content$packed && encoding == "UTF-8" && !misnamed

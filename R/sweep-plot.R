@@ -2,32 +2,34 @@
 #'
 #' * `"quality"` has a panel for the number of clusters, each of the [scores][partition_scores],
 #'   and the distance from the next lower inflation, as a share of its largest possible value.
-#' * `"splits"` has a bar for each inflation, cut into its clusters, and bands that follow the nodes
-#'   from each bar to the next. Colours mark the largest clusters at the lowest inflation. Clusters
-#'   too thin to see, below 0.2% of the nodes, are pooled in grey.
+#' * `"splits"` follows the nodes of the largest clusters at the lowest inflation, each in a colour.
+#'   A bar for each inflation is cut into the clusters that they then lie in, and bands lead from
+#'   each bar to the next. Pieces below 0.5% of these nodes are pooled in grey.
 #'
 #' `autoplot()` returns one picture. `plot()` draws it, or by default both.
 #'
 #' @param object,x A result of [mcl_sweep()].
 #' @param type `"quality"` or `"splits"`.
+#' @param clusters How many clusters `"splits"` follows.
 #' @param ... Must be empty.
 #' @return `autoplot()` returns a ggplot. `plot()` returns a list of those it drew, invisibly.
 #' @examplesIf rlang::is_installed("ggplot2")
 #' sweep <- mcl_sweep(igraph::make_graph("Zachary"), c(1.4, 2, 2.5, 3, 4))
 #' plot(sweep)
 #' @exportS3Method ggplot2::autoplot
-autoplot.flowblocks_sweep <- function(object, type = "quality", ...) { # nolint: object_name_linter.
+autoplot.flowblocks_sweep <- function(object, type = "quality", ..., # nolint: object_name_linter.
+                                      clusters = 7) {
   check_dots_empty(...)
-  sweep_picture(object, type)
+  sweep_picture(object, type, clusters)
 }
 
 #' @rdname autoplot.flowblocks_sweep
 #' @export
-plot.flowblocks_sweep <- function(x, type = c("quality", "splits"), ...) {
+plot.flowblocks_sweep <- function(x, type = c("quality", "splits"), ..., clusters = 7) {
   check_dots_empty(...)
   need_ggplot2()
   if (length(type) == 0) abort_value(type, "\"quality\" or \"splits\"", "type", environment())
-  pictures <- lapply(type, sweep_picture, sweep = x, call = environment())
+  pictures <- lapply(type, sweep_picture, sweep = x, clusters = clusters, call = environment())
   grid::grid.newpage()
   height <- 1 / length(pictures)
   for (row in seq_along(pictures)) {
@@ -36,7 +38,8 @@ plot.flowblocks_sweep <- function(x, type = c("quality", "splits"), ...) {
   invisible(pictures)
 }
 
-sweep_picture <- function(sweep, type, call = parent.frame()) {
+sweep_picture <- function(sweep, type, clusters, call = parent.frame()) {
+  clusters <- check_whole(clusters, min = 1, call = call)
   type <- check_choice(type, c("quality", "splits"), call = call)
   nodes <- sweep$fits[[1]]$vcount
   if (nodes == 0) {
@@ -44,7 +47,7 @@ sweep_picture <- function(sweep, type, call = parent.frame()) {
   } else if (type == "quality") {
     plot_quality(sweep$scores, nodes)
   } else {
-    plot_splits(sweep$fits[order(sweep$scores$inflation)])
+    plot_splits(sweep$fits[order(sweep$scores$inflation)], clusters)
   }
 }
 
@@ -70,10 +73,11 @@ plot_quality <- function(scores, nodes) {
 }
 
 bar_half_width <- 0.07
-thinnest_share <- 0.002
+thinnest_share <- 0.005
 
-plot_splits <- function(fits) {
-  columns <- stack_clusters(lapply(fits, function(fit) unname(fit$membership)))
+plot_splits <- function(fits, clusters) {
+  followed <- fits[[1]]$membership <= clusters
+  columns <- stack_clusters(lapply(fits, function(fit) relabel_by_size(fit$membership[followed])))
   steps <- seq_along(columns)
   # The gaps of the most divided bar take as much room as its nodes, or less if they are few.
   gap <- length(columns[[1]]$place) / max(vapply(columns, function(bar) max(bar$place), 1), 20)
@@ -81,12 +85,13 @@ plot_splits <- function(fits) {
   bands <- do.call(rbind, Map(
     cluster_bands, columns[-length(steps)], columns[-1], steps[-1] - 1, MoreArgs = list(gap = gap)
   ))
-  hues <- plot_colours[!names(plot_colours) %in% "black"]
+  hues <- plot_colours[names(plot_colours) != "black"]
   fill <- function(family) ifelse(family == 0, "grey75", hues[(family - 1) %% length(hues) + 1])
   ggplot2::ggplot(bars) +
     (if (!is.null(bands)) {
       ggplot2::geom_ribbon(data = bands, alpha = 0.35, ggplot2::aes(
-        .data$x, ymin = .data$top, ymax = .data$bottom, group = .data$band, fill = fill(.data$family)
+        .data$x, ymin = .data$top, ymax = .data$bottom, group = .data$band,
+        fill = fill(.data$family)
       ))
     }) +
     ggplot2::geom_rect(ggplot2::aes(
@@ -96,7 +101,11 @@ plot_splits <- function(fits) {
     ggplot2::scale_fill_identity() +
     ggplot2::scale_x_continuous(breaks = steps, labels = signif(as.double(names(fits)), 4)) +
     ggplot2::scale_y_reverse(breaks = NULL) +
-    ggplot2::labs(x = "Inflation", y = "Clusters, as tall as their size") +
+    ggplot2::labs(x = "Inflation", y = "Clusters, as tall as their size", caption = sprintf(
+      "Follows %s of the %s at the lowest inflation, with %s.",
+      big_number(max(fits[[1]]$membership[followed])),
+      count_of(max(fits[[1]]$membership), "cluster"), count_of(sum(followed), "node")
+    )) +
     theme_flowblocks() +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
@@ -145,13 +154,15 @@ cluster_bands <- function(left, right, step, gap) {
   size <- shared$nodes
   by_right <- order(shared$b, shared$a)
   left_top <- cumsum(size) - size + gap_shifts(left, gap)[shared$a]
-  right_top <- replace(size, by_right, cumsum(size[by_right])) - size + gap_shifts(right, gap)[shared$b]
+  right_top <- replace(size, by_right, cumsum(size[by_right])) - size +
+    gap_shifts(right, gap)[shared$b]
   along <- seq(0, 1, length.out = 16)
   band <- rep(which(size >= thinnest_share / 4 * sum(size)), each = length(along))
   along <- rep_len(along, length(band))
   top <- left_top[band] + (right_top - left_top)[band] * (1 - cospi(along)) / 2
   list2DF(list(
     band = sprintf("%.0f-%d", step, band), family = left$family[shared$a[band]],
-    x = step + bar_half_width + along * (1 - 2 * bar_half_width), top = top, bottom = top + size[band]
+    x = step + bar_half_width + along * (1 - 2 * bar_half_width),
+    top = top, bottom = top + size[band]
   ))
 }

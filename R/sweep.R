@@ -44,7 +44,7 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
   network <- as_network(x, weights, settings[[1]]$directed)
 
   runs <- if (has_workers() && length(settings) > 1) {
-    map_workers(settings, run_sweep_value, threads, network = network)
+    map_workers(lapply(settings, mcl_task, network = network), run_mcl_task, threads)
   } else {
     lapply(settings, function(value) run_mcl_in_batches(network, value, threads, progress, call))
   }
@@ -60,10 +60,9 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
     )
   ))
   names(fits) <- names(memberships) <- as_labels(inflation)
-  structure(
-    list(fits = fits, sizes = lapply(memberships, cluster_sizes), scores = scores, format = fit_format),
-    class = "flowblocks_sweep"
-  )
+  sizes <- lapply(memberships, cluster_sizes)
+  sweep <- list(fits = fits, sizes = sizes, scores = scores, format = fit_format)
+  structure(sweep, class = "flowblocks_sweep")
 }
 
 check_inflations <- function(inflation, call = parent.frame()) {
@@ -73,10 +72,6 @@ check_inflations <- function(inflation, call = parent.frame()) {
   again <- anyDuplicated(c(inflation))
   if (again > 0) abort_argument("{.arg inflation} has {inflation[again]} twice.", call = call)
   as.double(inflation)
-}
-
-run_sweep_value <- function(settings, threads, network) {
-  run_mcl(network, settings, threads, progress = FALSE, call = NULL)
 }
 
 neighbour_distances <- function(memberships, inflation) {
@@ -100,7 +95,8 @@ print.flowblocks_sweep <- function(x, ...) {
   fit <- x$fits[[1]]
   share <- function(values) sprintf("%.3f", values)
   writeLines(sprintf(
-    "Markov clustering of %s at %s", count_of(fit$vcount, "node"), count_of(nrow(scores), "inflation")
+    "Markov clustering of %s at %s", count_of(fit$vcount, "node"),
+    count_of(nrow(scores), "inflation")
   ))
   print(row.names = FALSE, data.frame(
     scores[c("inflation", "clusters", "largest", "singletons")],

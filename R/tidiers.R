@@ -16,9 +16,9 @@ generics::augment
 #'
 #' @param x A result of [mcl()] or [mcl_sweep()].
 #' @param data What is known about the nodes. A data frame is matched by its column `node` or
-#'   `name`, and keeps its own rows; those that are not in the graph get `NA`. Without such a column
-#'   it needs a row for each node, in order. An igraph object gives its vertex attributes. `NULL`,
-#'   or the edges or matrix that were clustered, gives just the column `node`.
+#'   `name`, or its row names, and keeps its own rows; those that are not in the graph get `NA`.
+#'   Otherwise it needs a row for each node, in order. An igraph object gives its vertex attributes.
+#'   `NULL`, or the edges or matrix that were clustered, gives just the column `node`.
 #' @param ... Not used.
 #' @return A tibble. For a fit:
 #'
@@ -117,85 +117,4 @@ augment.flowblocks_sweep <- function(x, data = NULL, ...) {
   table$.inflation <- rep(x$scores$inflation, each = length(rows))
   table[names(parts[[1]])] <- do.call(Map, c(list(c), parts))
   table
-}
-
-new_table <- function(...) {
-  tibble::new_tibble(rlang::list2(...))
-}
-
-as_cluster <- function(labels, count = max(labels, 0L)) {
-  structure(as.integer(labels), levels = as.character(seq_len(count)), class = "factor")
-}
-
-# A fit gives nodes by name, or by position if they have none.
-node_ids <- function(fit) {
-  fit$names %||% seq_len(fit$vcount)
-}
-
-is_among <- function(fit, nodes) {
-  node_ids(fit) %in% nodes
-}
-
-# `columns` have a value for each node of the fit.
-add_to_nodes <- function(fit, data, columns, call = parent.frame()) {
-  nodes <- match_nodes(fit, data, call)
-  nodes$table[names(columns)] <- lapply(columns, `[`, nodes$position)
-  nodes$table
-}
-
-# `data` as a `table`, and the `position` in the fit of each row's node.
-match_nodes <- function(fit, data, call = parent.frame()) {
-  ids <- node_ids(fit)
-  if (inherits(data, "igraph")) {
-    attributes <- igraph::vertex_attr(data)
-    data <- tibble::new_tibble(attributes, nrow = igraph::vcount(data))
-    if (!any(c("node", "name") %in% names(data)) && nrow(data) == length(ids)) {
-      data <- new_table(node = ids, !!!attributes)
-    }
-  } else if (is.null(data) || is.matrix(data) || is_s4_matrix(data) || is_edges_of(fit, data)) {
-    return(list(table = new_table(node = ids), position = seq_along(ids)))
-  } else if (!is.data.frame(data)) {
-    abort_value(data, "a data frame of nodes, a graph or NULL", "data", call)
-  }
-  table <- tibble::as_tibble(data, .name_repair = "minimal")
-  list(table = table, position = node_positions(fit, data, call))
-}
-
-is_edges_of <- function(fit, data) {
-  network <- fit$network
-  is.data.frame(data) && ncol(data) >= 2 && nrow(data) > 0 && is.atomic(data[[1]]) &&
-    identical(as_labels(data[[1]]), network$names[network$from]) &&
-    identical(as_labels(data[[2]]), network$names_to[network$to])
-}
-
-node_positions <- function(fit, data, call) {
-  ids <- node_ids(fit)
-  column <- intersect(c("node", "name"), names(data))[1]
-  own <- if (!is.na(column)) data[[column]] else if (.row_names_info(data) > 0) rownames(data)
-  if (!is.null(own) && !identical(as_labels(own), as_labels(ids))) {
-    position <- match(as_labels(own), as_labels(ids))
-    by_name <- !is.null(fit$names) || identical(column, "node")
-    if (by_name && !all(is.na(position))) {
-      return(check_unambiguous(position, ids, call))
-    }
-    if (!is.null(fit$names) && !is.na(column) && nrow(data) > 0) {
-      abort_input("No {.field {column}} in {.arg data} is a node of the fit.", call = call)
-    }
-  }
-  if (nrow(data) != length(ids)) {
-    abort_input(c(
-      "{.arg data} has {count_of(nrow(data), 'row')}, but the fit has {count_of(length(ids), 'node')}.",
-      i = "To match rows by name, give it a column {.field node}."
-    ), call = call)
-  }
-  seq_along(ids)
-}
-
-check_unambiguous <- function(position, ids, call) {
-  shared <- intersect(ids[position], ids[duplicated(ids)])
-  if (length(shared) > 0) {
-    abort_input("Can't match {.arg data} by name: several nodes are called {.val {shared[1]}}.",
-                call = call)
-  }
-  position
 }

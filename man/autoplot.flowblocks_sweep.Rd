@@ -5,9 +5,9 @@
 \alias{plot.flowblocks_sweep}
 \title{Plot a sweep of inflations}
 \usage{
-autoplot.flowblocks_sweep(object, type = "quality", ...)
+autoplot.flowblocks_sweep(object, type = "quality", ..., clusters = 7)
 
-\method{plot}{flowblocks_sweep}(x, type = c("quality", "splits"), ...)
+\method{plot}{flowblocks_sweep}(x, type = c("quality", "splits"), ..., clusters = 7)
 }
 \arguments{
 \item{object, x}{A result of \code{\link[=mcl_sweep]{mcl_sweep()}}.}
@@ -15,6 +15,8 @@ autoplot.flowblocks_sweep(object, type = "quality", ...)
 \item{type}{\code{"quality"} or \code{"splits"}.}
 
 \item{...}{Must be empty.}
+
+\item{clusters}{How many clusters \code{"splits"} follows.}
 }
 \value{
 \code{autoplot()} returns a ggplot. \code{plot()} returns a list of those it drew, invisibly.
@@ -23,9 +25,9 @@ autoplot.flowblocks_sweep(object, type = "quality", ...)
 \itemize{
 \item \code{"quality"} has a panel for the number of clusters, each of the \link[=partition_scores]{scores},
 and the distance from the next lower inflation, as a share of its largest possible value.
-\item \code{"splits"} has a bar for each inflation, cut into its clusters, and bands that follow the nodes
-from each bar to the next. Colours mark the largest clusters at the lowest inflation. Clusters
-too thin to see, below 0.2\% of the nodes, are pooled in grey.
+\item \code{"splits"} follows the nodes of the largest clusters at the lowest inflation, each in a colour.
+A bar for each inflation is cut into the clusters that they then lie in, and bands lead from
+each bar to the next. Pieces below 0.5\% of these nodes are pooled in grey.
 }
 }
 \details{

@@ -28,9 +28,9 @@
 \item{...}{Not used.}
 
 \item{data}{What is known about the nodes. A data frame is matched by its column \code{node} or
-\code{name}, and keeps its own rows; those that are not in the graph get \code{NA}. Without such a column
-it needs a row for each node, in order. An igraph object gives its vertex attributes. \code{NULL},
-or the edges or matrix that were clustered, gives just the column \code{node}.}
+\code{name}, or its row names, and keeps its own rows; those that are not in the graph get \code{NA}.
+Otherwise it needs a row for each node, in order. An igraph object gives its vertex attributes.
+\code{NULL}, or the edges or matrix that were clustered, gives just the column \code{node}.}
 }
 \value{
 A tibble. For a fit:

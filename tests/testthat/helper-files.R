@@ -26,3 +26,19 @@ expect_refusal <- function(object, pattern, kind = "input") {
     object, gsub(" ", "\\s+", pattern, fixed = TRUE), class = paste0("flowblocks_error_", kind)
   )
 }
+
+mci_file <- function(records, dimensions = "3x3", domains = NULL) {
+  file_of(c(
+    "(mclheader", "mcltype matrix", paste("dimensions", dimensions), ")", domains,
+    "(mclmatrix", "begin", records, ")"
+  ))
+}
+
+expect_clm_scores <- function(graph_file, fit) {
+  path <- tempfile()
+  write_clusters(fit, path, format = "native")
+  printed <- strsplit(run_reference("clm", "info", graph_file, path), " +")[[1]]
+  scores <- partition_scores(read_mci(graph_file), unname(fit$membership), directed = TRUE)
+  ours <- sprintf("%s=%.5f", c("mod", "eff", "mf", "af"), unlist(scores[4:7]))
+  testthat::expect_setequal(ours, printed[1:4])
+}

@@ -10,7 +10,7 @@ scattered_components <- function() {
     data.frame(from = ends[, 1], to = ends[, 2], weight = runif(count))
   })
   edges <- rbind(do.call(rbind, pieces), list("3:1", "11:1", 0))
-  rbind(edges[sample(nrow(edges)), ], edges_of("lone-other:0"))
+  rbind(edges[sample(nrow(edges)), ], list("lone", "other", 0))
 }
 
 test_that("batches on workers give exactly the local fit", {
@@ -20,7 +20,7 @@ test_that("batches on workers give exactly the local fit", {
   fit_all <- function() {
     list(
       mcl(edges, overlap = "keep", keep = "steps"),
-      mcl(graph, 1.5, overlap = "split", keep = "limit", prune = mcl_prune(select = 5, recover = 0)),
+      mcl(graph, 1.5, overlap = "split", keep = "limit", prune = mcl_prune(threshold = 0.05)),
       mcl(graph, 3, 3, directed = TRUE, loops = 1, weights = NA),
       suppressWarnings(mcl(edges, max_iter = 3)),
       mcl(edges[0, ]),

@@ -46,7 +46,7 @@ test_that("ordinary variants give the clean file's edges", {
 })
 
 test_that("what R writes is read back", {
-  edges <- data.frame(from = c("a b", "say \"c\"", "d,e;f"), to = c("1", "2", "3"), weight = 1:3 / 4)
+  edges <- data.frame(from = c("a b", "say \"c\"", "d,e;f"), to = paste(1:3), weight = 1:3 / 4)
   path <- tempfile()
   writers <- list(
     utils::write.csv, utils::write.csv2, function(...) utils::write.table(..., qmethod = "double")
@@ -70,7 +70,8 @@ test_that("gzip is unpacked, and refused if cut short", {
 
 test_that("other encodings are read when named, and refused otherwise", {
   for (encoding in c("latin1", "UTF-16")) {
-    path <- file_of(iconv(paste0(rows("\t"), "\n", collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1]])
+    text <- paste0(rows("\t"), "\n", collapse = "")
+    path <- file_of(iconv(text, "UTF-8", encoding, toRaw = TRUE)[[1]])
     expect_identical(read_edges(path, encoding = encoding), clean)
     expect_refusal(read_edges(path), "Line [13] is not UTF-8")
   }

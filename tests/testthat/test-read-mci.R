@@ -1,10 +1,3 @@
-mci_file <- function(records, dimensions = "3x3", domains = NULL) {
-  file_of(c(
-    "(mclheader", "mcltype matrix", paste("dimensions", dimensions), ")", domains,
-    "(mclmatrix", "begin", records, ")"
-  ))
-}
-
 test_that("a record becomes a row, named by its id or label", {
   arcs <- rbind(c(0, 2, 0), c(0, 0, 0), c(0.5, 1, 0))
   named <- function(names) structure(arcs, dimnames = list(names, names))
@@ -14,7 +7,8 @@ test_that("a record becomes a row, named by its id or label", {
 
   path <- mci_file("100000 5:0.5 10 $ 5 10:2 $", domains = "(mcldoms 5 10 100000 $ )")
   expect_equal(as.matrix(read_mci(path)), named(c("5", "10", "100000")))
-  tab <- file_of(c("\ufeff# labels", "100000\tNA", "5\t007", "10\t\u6771 b", "11\tspare"), end = "\r\n")
+  labels <- c("\ufeff# labels", "100000\tNA", "5\t007", "10\t\u6771 b", "11\tspare")
+  tab <- file_of(labels, end = "\r\n")
   expect_equal(as.matrix(read_mci(path, tab)), named(c("007", "\u6771 b", "NA")))
   expect_equal(dim(read_mci(mci_file(NULL, "0x0"))), c(0, 0))
 })

@@ -1,13 +1,3 @@
-measures <- c(eff = "efficiency", mod = "modularity", mf = "mass_fraction", af = "area_fraction")
-
-expect_clm_scores <- function(graph_file, fit) {
-  path <- tempfile()
-  write_clusters(fit, path, format = "native")
-  printed <- strsplit(run_reference("clm", "info", graph_file, path), " +")[[1]]
-  scores <- partition_scores(read_mci(graph_file), unname(fit$membership), directed = TRUE)
-  expect_equal(sprintf("%s=%.5f", names(measures), unlist(scores[measures])), printed[1:4])
-}
-
 test_that("two triangles score as worked by hand, at any scale", {
   expected <- data.frame(
     clusters = 2, largest = 3, singletons = 0,
@@ -18,7 +8,8 @@ test_that("two triangles score as worked by hand, at any scale", {
     expect_equal(scores, expected)
   }
   expect_equal(partition_scores(triangle_edges, mcl(triangle_edges)), expected)
-  expect_equal(partition_scores(triangle_edges, c(a = 9, d = 0, b = 9, e = 0, c = 9, f = 0)), expected)
+  shuffled <- c(a = 9, d = 0, b = 9, e = 0, c = 9, f = 0)
+  expect_equal(partition_scores(triangle_edges, shuffled), expected)
 })
 
 test_that("scores are those of clm info, with loops, directions and lone nodes", {

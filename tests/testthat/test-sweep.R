@@ -42,7 +42,9 @@ test_that("the plots show the scores, and where the nodes go", {
   expect_equal(splits$data[1:2], data.frame(step = c(1, 2, 2), size = c(6, 3, 3)))
 
   pairs <- data.frame(from = 1:3000, to = -(1:3000))
-  expect_equal(ggplot2::autoplot(mcl_sweep(pairs), "splits")$data$size, rep(6000, 4))
+  expect_equal(ggplot2::autoplot(mcl_sweep(pairs, 2), "splits")$data$size, rep(2, 7))
+  pooled <- ggplot2::autoplot(mcl_sweep(pairs), "splits", clusters = 3000)
+  expect_equal(pooled$data$size, rep(6000, 4))
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   for (graph in list(karate, pairs, matrix(0), pairs[0, ])) {

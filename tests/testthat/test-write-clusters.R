@@ -5,7 +5,8 @@ written <- function(fit, ..., extension = "") {
 }
 
 test_that("clusters go by size and then by first member", {
-  membership <- c(z = "x", "100%s" = "y", "\u6771" = "w", b = "w", a = "y", c = "v", d = "v", e = "v")
+  membership <- c("x", "y", "w", "w", "y", "v", "v", "v")
+  names(membership) <- c("z", "100%s", "\u6771", "b", "a", "c", "d", "e")
   expect_equal(written(membership), c("c\td\te", "100%s\ta", "\u6771\tb", "z"))
   expect_equal(written(membership, extension = ".gz"), written(membership))
   expect_equal(written(c(2, 1, 1)), c("2\t3", "1"))
