@@ -25,13 +25,27 @@ plot_trace <- function(fit, variables, warmup, call = parent.frame()) {
 
   ggplot2::ggplot(data, ggplot2::aes(.data$sweep, .data$value, colour = .data$chain)) +
     (if (shaded) warmup_band(fit$settings$warmup)) +
-    (if (length(drawn) > 1) ggplot2::geom_line(alpha = 0.8) else ggplot2::geom_point()) +
+    (if (length(drawn) > 1) trace_lines(trace) else ggplot2::geom_point()) +
     ggplot2::facet_wrap("panel", ncol = 1, scales = "free_y") +
     ggplot2::scale_x_continuous("Sweep", breaks = whole_breaks, labels = plain_numbers) +
     ggplot2::scale_y_continuous(NULL, breaks = trace_breaks, labels = plain_numbers) +
     scale_chains(fit) +
     ggplot2::labs(caption = if (shaded) "The warm-up is shaded.") +
     theme_flowblocks()
+}
+
+# Chains that mostly rest would hide one another, so each is then drawn thinner than the last.
+trace_lines <- function(trace) {
+  chains <- max(trace$chain)
+  if (chains == 1 || mean(abs(diff(trace$log_joint)) > 1e-5) > 0.25) {
+    return(ggplot2::geom_line(alpha = 0.8, linewidth = 0.4))
+  }
+  list(
+    ggplot2::geom_line(ggplot2::aes(linewidth = .data$chain)),
+    ggplot2::scale_discrete_manual(
+      "linewidth", values = seq(2.6, 0.5, length.out = chains), guide = "none"
+    )
+  )
 }
 
 # A title for each variable of the trace, under its name.

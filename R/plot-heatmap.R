@@ -16,7 +16,8 @@ max_named <- 40
 heatmap_side <- function(n, names = NULL, membership = NULL, title = NULL, panels = 1) {
   drawn <- if (is.null(membership)) seq_len(n) else order(membership)
   sizes <- if (!is.null(membership)) cluster_sizes(membership)
-  if (n <= max_named) {
+  is_plain <- is.null(names) && is.null(membership)
+  if (n <= (if (is_plain) max_named / 2 else max_named)) {
     breaks <- seq_len(n)
     labels <- plot_text(node_labels(names, drawn))
   } else if (any(sizes >= n / 25)) {
@@ -139,7 +140,7 @@ heat_shades <- function(values, limits, root) {
 # Axes as for a printed matrix: row 1 at the top, and the columns named above. `across` and
 # `down` count the cells of all panels.
 heatmap_frame <- function(rows, columns, across, down) {
-  crowded <- columns$n <= max_named && across * max(nchar(columns$labels)) > 60
+  crowded <- length(columns$breaks) == columns$n && across * max(nchar(columns$labels)) > 60
   named <- c(length(columns$breaks) * across / columns$n, length(rows$breaks) * down / rows$n)
   list(
     ggplot2::scale_x_continuous(
@@ -150,22 +151,18 @@ heatmap_frame <- function(rows, columns, across, down) {
       rows$title, breaks = rows$breaks, labels = rows$labels,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ),
-    heatmap_coordinates(rows, columns),
+    ggplot2::coord_cartesian(c(0, columns$n) + 0.5, c(rows$n, 0) + 0.5, FALSE, clip = "off"),
     theme_flowblocks(),
     ggplot2::theme(
-      aspect.ratio = min(max(rows$n / columns$n, 0.4), 2.5),
+      aspect.ratio = min(max(rows$n / columns$n, 0.4), 1.5),
       axis.text = ggplot2::element_text(size = if (max(named) > 24) 6.5 else 9),
       panel.grid.major = ggplot2::element_blank(),
-      panel.border = ggplot2::element_rect(fill = NA, colour = "grey60"),
+      panel.background = ggplot2::element_rect(fill = NA, colour = "grey60", linewidth = 1),
       panel.spacing = ggplot2::unit(12, "pt"),
       strip.clip = "off",
       strip.placement = "outside"
     )
   )
-}
-
-heatmap_coordinates <- function(rows, columns) {
-  ggplot2::coord_cartesian(c(0, columns$n) + 0.5, c(rows$n, 0) + 0.5, expand = FALSE)
 }
 
 heatmap_caption <- function(rows, columns, has_missing, note) {
