@@ -153,7 +153,8 @@ plot_coclustering <- function(fit, side, nodes, call) {
   fit$types <- lapply(fit$types, replace, "names", list(NULL))
   shares <- coclustering(fit, shown, side)
 
-  axis <- heatmap_side(length(shown), node_labels(type$names, shown), type$membership[shown], "Node")
+  names <- node_labels(type$names, shown)
+  axis <- heatmap_side(length(shown), names, type$membership[shown], "Node")
   note <- if (length(shown) < length(wanted)) {
     sprintf("An even sample of %d of the %s nodes.", length(shown), big_number(length(wanted)))
   }

@@ -3,7 +3,7 @@
 tutorial_fit <- function(...) {
   set.seed(1)
   irm_gibbs(
-    tutorial120$adjacency,
+    flowblocks::tutorial120$adjacency,
     sweeps = 60, warmup = 0, init = "singletons", alpha = 1, a = 1, b = 1, split_merge = 0, ...
   )
 }
