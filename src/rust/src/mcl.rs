@@ -14,10 +14,13 @@ fn core_mcl(network: List, settings: List, host: List) -> Robj {
         let settings = read_settings(&Fields(&settings))?;
         let (fit, modularity, mirrored) = run(&host, |control| {
             let graph = Graph::new(&edges)?;
-            let fit = mcl(&graph, &settings, control)?;
+            let mirrored = graph.was_asymmetric();
+            let fit = mcl(graph, &settings, control)?;
+            // Building the graph again costs less than holding it through the run's peak.
+            let graph = Graph::new(&edges)?;
             let directed = edges.direction == Direction::Directed;
             let modularity = modularity(&graph, &fit.clustering.labels, directed)?;
-            Ok((fit, modularity, graph.was_asymmetric()))
+            Ok((fit, modularity, mirrored))
         })?;
         let ties = &fit.clustering.ties;
         Ok(list!(

@@ -87,6 +87,11 @@ impl Groups {
         self.starts.len() - 1
     }
 
+    /// All the groups, one after another.
+    pub fn items(&self) -> &[u32] {
+        &self.items
+    }
+
     pub fn members(&self, label: usize) -> &[u32] {
         &self.items[self.starts[label] as usize..self.starts[label + 1] as usize]
     }

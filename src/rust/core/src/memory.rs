@@ -55,6 +55,15 @@ pub fn resize<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()>
     Ok(())
 }
 
+/// Like [`resize`], but never shortens.
+#[inline]
+pub fn grow<T: Clone>(vector: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    if vector.len() >= len {
+        return Ok(());
+    }
+    resize(vector, len, value)
+}
+
 #[inline]
 pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
     reserve(vector, 1)?;

@@ -1,11 +1,15 @@
 //! One column of the flow matrix.
 
+use std::hint::black_box;
+
 use crate::{memory, Result};
 
 /// Columns longer than this are stored by falling value, to within an eighth of an octave.
 pub const SHORT: usize = 24;
 /// Columns longer than this may be packed.
 const LONG: usize = 96;
+/// Entries are sampled this many at a time.
+const CHUNK: usize = 8;
 /// Rows wider than this would leave a packed value too few bits.
 const MAX_ROW_BITS: u32 = 21;
 
@@ -31,6 +35,8 @@ pub enum Column {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Packing {
     top: u32,
+    /// The leading bits of the middle value, kept here to save a cache miss.
+    median: u16,
     row_bits: u8,
     shift: u8,
 }
@@ -64,7 +70,8 @@ impl Column {
             .fold((u32::MAX, 0), |(low, high), v| (low.min(v.to_bits()), high.max(v.to_bits())));
         let [bottom, top] = [low, high].map(|bits| scaled(f32::from_bits(bits)).to_bits());
         let shift = (top - bottom).leading_zeros().min(row_bits);
-        let packing = Packing { top, row_bits: row_bits as u8, shift: shift as u8 };
+        let median = (scaled(values[values.len() / 2]).to_bits() >> 16) as u16;
+        let packing = Packing { top, median, row_bits: row_bits as u8, shift: shift as u8 };
         let mut words = memory::filled(rows.len(), 0)?;
         for (word, entry) in words.iter_mut().zip(entries) {
             *word = packing.pack(entry);
@@ -88,34 +95,66 @@ impl Column {
         }
     }
 
+    /// About the largest value of a column that is not short.
     #[inline(always)]
-    pub fn for_each(&self, visit: impl FnMut(u32, f32)) {
-        self.read(0, 0.0, visit);
+    pub fn top(&self) -> f32 {
+        match self {
+            Self::Exact(entries) => entries[0].value,
+            Self::Packed(_, packing) => f32::from_bits(packing.top),
+        }
     }
 
-    /// Visits the entries from `start` on, until they fall below `floor`; returns where it stopped.
-    /// Short columns are unsorted, and so are read whole.
+    /// About the middle value of a column that is not short.
     #[inline(always)]
-    pub fn read(&self, start: usize, floor: f32, mut visit: impl FnMut(u32, f32)) -> usize {
-        let mut next = start;
+    pub fn median(&self) -> f32 {
+        match self {
+            Self::Exact(entries) => entries[entries.len() / 2].value,
+            Self::Packed(_, packing) => f32::from_bits(u32::from(packing.median) << 16),
+        }
+    }
+
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(u32, f32)) {
         match self {
             Self::Exact(entries) => {
-                let floor = if entries.len() > SHORT { floor } else { 0.0 };
-                while let Some(entry) = entries.get(next).filter(|entry| entry.value >= floor) {
+                for entry in entries {
                     visit(entry.row, entry.value);
-                    next += 1;
                 }
             }
-            &Self::Packed(ref words, packing) => {
-                let end = packing.first_word_below(floor);
-                while let Some(&word) = words.get(next).filter(|&&word| u64::from(word) < end) {
+            Self::Packed(words, packing) => {
+                for &word in words {
                     let entry = packing.unpack(word);
                     visit(entry.row, entry.value);
-                    next += 1;
                 }
             }
         }
-        next
+    }
+
+    /// Visits a sample of the entries, scaled so that each keeps its value on average.
+    ///
+    /// Entries go in chunks. One whose level (its first value) reaches `limit` is always visited;
+    /// a lower one is visited with probability `level / limit`, scaled by the inverse of that.
+    /// `draw`, uniform in (0, 1], decides for all chunks at once, so the sample is a prefix.
+    #[inline(always)]
+    pub fn sample(&self, limit: f32, draw: f32, visit: impl FnMut(u32, f32)) {
+        match self {
+            Self::Exact(entries) => sample(
+                entries,
+                #[inline(always)]
+                |entry| entry,
+                limit,
+                draw,
+                visit,
+            ),
+            &Self::Packed(ref words, packing) => sample(
+                words,
+                #[inline(always)]
+                |word| packing.unpack(word),
+                limit,
+                draw,
+                visit,
+            ),
+        }
     }
 
     /// Asks the processor to start loading the column.
@@ -128,7 +167,7 @@ impl Column {
                 Self::Exact(entries) => entries.as_ptr().cast(),
                 Self::Packed(words, _) => words.as_ptr().cast(),
             };
-            for line in 0..3 {
+            for line in 0..6 {
                 // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
                 unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64 * line)) };
             }
@@ -153,11 +192,41 @@ impl Packing {
         let depth = (word & !self.row_mask()) >> self.shift;
         Entry { row: word & self.row_mask(), value: f32::from_bits(self.top - depth) }
     }
+}
 
-    #[inline(always)]
-    fn first_word_below(self, floor: f32) -> u64 {
-        self.top
-            .checked_sub(floor.to_bits())
-            .map_or(0, |depth| (u64::from(depth) << self.shift | u64::from(self.row_mask())) + 1)
+#[inline(always)]
+fn sample<T: Copy>(
+    stored: &[T],
+    unpack: impl Fn(T) -> Entry,
+    limit: f32,
+    draw: f32,
+    mut visit: impl FnMut(u32, f32),
+) {
+    let chunks = stored.chunks_exact(CHUNK);
+    let rest = chunks.remainder();
+    // Levels are compared as bits, which needs no branch.
+    let limit = limit.max(f32::MIN_POSITIVE);
+    let (floor, mut level, mut scale) = ((limit * draw).to_bits(), limit.to_bits(), 1.0);
+    for chunk in chunks {
+        let mut values = [0.0; CHUNK];
+        for (value, &item) in values.iter_mut().zip(chunk) {
+            *value = unpack(item).value;
+        }
+        level = level.min(values[0].to_bits());
+        if level < floor {
+            return;
+        }
+        scale = limit / f32::from_bits(level);
+        for value in &mut values {
+            *value *= scale;
+        }
+        // Held in memory, a value is broadcast by the load that reads it, at no cost.
+        for (&value, &item) in black_box(&values).iter().zip(chunk) {
+            visit(unpack(item).row, value);
+        }
+    }
+    for &item in rest {
+        let entry = unpack(item);
+        visit(entry.row, entry.value * scale);
     }
 }

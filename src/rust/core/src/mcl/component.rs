@@ -5,15 +5,13 @@ use rayon::prelude::*;
 use super::column::{Column, Entry};
 use super::inflate::TINY;
 use super::product::{Multiplier, Report};
-use super::prune::{Pruner, Pruning, Rule, Summary};
-use super::{Loops, CONVERGED_CHAOS};
+use super::prune::{finish, Pruner, Pruning, Rule, Summary};
+use super::tolerance::Tolerance;
+use super::{Loops, Settings, CONVERGED_CHAOS, GRAIN};
 use crate::components::Groups;
 use crate::control::Control;
 use crate::graph::Graph;
 use crate::{memory, Result};
-
-/// Loops over fewer columns than this are not worth sharing among threads.
-const GRAIN: usize = 1024;
 
 #[derive(Default)]
 pub struct Component<'a> {
@@ -29,30 +27,30 @@ impl<'a> Component<'a> {
     pub fn all(
         graph: &Graph,
         groups: &'a Groups,
-        loops: Loops,
+        settings: &Settings,
         control: &Control,
     ) -> Result<Vec<Self>> {
-        let mut rows = memory::filled(graph.source_count(), 0)?;
+        // Each node's row, and the size of its component.
+        let mut places = memory::filled(graph.source_count(), (0, 0))?;
         for nodes in groups.iter() {
             for (row, &node) in (0..).zip(nodes) {
-                rows[node as usize] = row;
+                places[node as usize] = (row, nodes.len() as u32);
             }
         }
         let mut columns = memory::filled(graph.source_count(), Column::default())?;
         columns.par_iter_mut().enumerate().try_for_each_init(
             || (Pruner::default(), Vec::new()),
-            |(pruner, entries), (node, column)| {
+            |(pruner, entries), (node, column)| -> Result<()> {
                 control.check()?;
-                first_entries(graph, node, &rows, loops, entries)?;
+                first_entries(graph, node, settings.loops, |node| places[node].0, entries)?;
+                let (row, node_count) = (places[node].0, places[node].1 as usize);
+                let tolerance =
+                    Tolerance { negligible_mass: 0.0, ..Tolerance::new(settings, node_count) };
+                let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count };
                 let whole =
                     Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };
-                let rule = Rule {
-                    pruning: Pruning::NONE,
-                    inflation: 1.0,
-                    negligible_mass: 0.0,
-                    packed_for: None,
-                };
-                pruner.finish(entries, whole, &rule).map(|finished| *column = finished.column)
+                *column = finish(pruner, row, entries, whole, &rule)?.column;
+                Ok(())
             },
         )?;
         let mut components = memory::with_capacity(groups.count())?;
@@ -86,7 +84,8 @@ impl<'a> Component<'a> {
             return Ok(Report::default());
         }
         let mut wanted = memory::with_capacity(self.matrix.len())?;
-        let changing = |&row: &u32| multiplier.expansion > 2 || self.can_change(row as usize);
+        let changing =
+            |&row: &u32| multiplier.settings.expansion > 2 || self.can_change(row as usize);
         wanted.extend((0..self.matrix.len() as u32).filter(changing));
         let mut results = multiplier.expand_and_inflate(&self.matrix, &mut wanted)?;
 
@@ -117,8 +116,8 @@ impl<'a> Component<'a> {
 fn first_entries(
     graph: &Graph,
     node: usize,
-    rows: &[u32],
     loops: Loops,
+    row_of: impl Fn(usize) -> u32,
     entries: &mut Vec<Entry>,
 ) -> Result<()> {
     let arcs = graph.leaving(node).filter(|&(target, _)| target != node || loops == Loops::Given);
@@ -135,7 +134,7 @@ fn first_entries(
     memory::reserve(entries, graph.targets(node).len() + 1)?;
     let all = [(node, loop_weight)].into_iter().chain(arcs);
     let relative =
-        all.map(|(target, weight)| Entry { row: rows[target], value: (weight / scale) as f32 });
+        all.map(|(target, weight)| Entry { row: row_of(target), value: (weight / scale) as f32 });
     entries.extend(relative.filter(|entry| entry.value >= TINY));
     Ok(())
 }

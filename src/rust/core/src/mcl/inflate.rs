@@ -19,6 +19,15 @@ pub fn inflate(values: &mut [f32], largest: f32, inflation: f32) {
     }
 }
 
+/// The share of the largest entry that inflation takes to `power`, for `power` in `[0, 1]`.
+#[inline(always)]
+pub fn root(power: f32, inflation: f32) -> f32 {
+    if power < f32::MIN_POSITIVE {
+        return 0.0;
+    }
+    exp2(log2(power) / inflation)
+}
+
 /// Adds in `f64`, where sums of `f32` are all but exact, so equal columns get equal sums whatever
 /// their order. That keeps ties between symmetric nodes intact.
 #[inline(always)]

@@ -8,15 +8,21 @@
 //! connected component has a matrix of its own and stops by itself, so its clusters do not depend
 //! on the rest of the graph, nor on the number of threads.
 
+mod candidates;
 mod column;
 mod component;
 mod inflate;
 mod interpret;
+mod lanes;
 mod order;
 mod panel;
 mod plain;
 mod product;
 mod prune;
+#[cfg(test)]
+mod tests;
+mod tiles;
+mod tolerance;
 
 use rayon::prelude::*;
 
@@ -26,25 +32,17 @@ use crate::graph::Graph;
 use crate::{memory, Error, Result};
 use component::Component;
 pub use interpret::Clustering;
+use product::Multiplier;
 pub use product::Report;
-use product::{Multiplier, Workspaces};
 pub use prune::Pruning;
-
-pub static KNOBS: std::sync::LazyLock<[f32; 10]> = std::sync::LazyLock::new(|| {
-    let d = [1e-5, 0.02, 1e-4, 500.0, 0.0, 8.0, 0.0, 0.0, 0.0, 0.0];
-    std::array::from_fn(|i| std::env::var(format!("K{i}")).map_or(d[i], |v| v.parse().unwrap()))
-});
-pub static COUNTS: [std::sync::atomic::AtomicU64; 8] =
-    [const { std::sync::atomic::AtomicU64::new(0) }; 8];
-pub fn count(i: usize, n: usize) {
-    COUNTS[i].fetch_add(n as u64, std::sync::atomic::Ordering::Relaxed);
-}
 
 /// A component has converged when no column's chaos reaches this.
 const CONVERGED_CHAOS: f64 = 1e-4;
 /// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
 const STEADY_ITERATIONS: usize = 40;
 const INFLATION_CREEP: f64 = 1.001;
+/// Light loops over fewer columns than this are not worth sharing among threads.
+const GRAIN: usize = 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Loops {
@@ -97,20 +95,21 @@ pub struct Fit {
 /// Entries as `(to, from, flow)`.
 pub type FlowMatrix = Vec<(u32, u32, f32)>;
 
-pub fn mcl(graph: &Graph, settings: &Settings, control: &Control) -> Result<Fit> {
+/// Takes the graph, so as to free it before the matrix grows.
+pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> {
     let nodes = graph.source_count();
     if nodes != graph.target_count() || settings.expansion < 2 {
         return Err(Error::Invalid("MCL needs a square matrix and an expansion from 2.".into()));
     }
-    let groups = Groups::new(&component_labels(graph)?)?;
-    let mut components = Component::all(graph, &groups, settings.loops, control)?;
+    let groups = Groups::new(&component_labels(&graph)?)?;
+    let mut components = Component::all(&graph, &groups, settings, control)?;
+    drop(graph);
 
-    let workspaces = Workspaces::new();
-    let mut multiplier = Multiplier::new(settings, &workspaces, control);
+    let mut multiplier = Multiplier::new(settings, control);
     let (mut history, mut matrices) = (Vec::new(), Vec::new());
     while history.len() < settings.max_iter && !components.iter().all(Component::has_converged) {
         if history.len() >= STEADY_ITERATIONS {
-            multiplier.inflation *= INFLATION_CREEP;
+            multiplier.settings.inflation *= INFLATION_CREEP;
         }
         let columns: usize = components.iter().map(Component::columns_per_iteration).sum();
         control.begin(history.len() as u64 + 1, columns as u64 * multiplier.products_per_power());
@@ -118,21 +117,6 @@ pub fn mcl(graph: &Graph, settings: &Settings, control: &Control) -> Result<Fit>
             .par_iter_mut()
             .map(|component| component.iterate(&multiplier))
             .try_reduce(Report::default, |a, b| Ok(a.merge(b)))?;
-        if KNOBS[9] > 0.0 {
-            let c: Vec<_> = COUNTS
-                .iter()
-                .map(|c| c.swap(0, std::sync::atomic::Ordering::Relaxed) / nodes as u64)
-                .collect();
-            static T: std::sync::LazyLock<std::time::Instant> =
-                std::sync::LazyLock::new(std::time::Instant::now);
-            eprintln!(
-                "{:3} {:7.3} chaos {:8.3} nominal/ops/sources/rows/cand/kept/plain/refine {:?}",
-                history.len() + 1,
-                T.elapsed().as_secs_f64(),
-                report.chaos,
-                c
-            );
-        }
         memory::push(&mut history, report)?;
         if settings.keep == Keep::Steps {
             memory::push(&mut matrices, flow_matrix(&components)?)?;

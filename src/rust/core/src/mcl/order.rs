@@ -1,113 +1,97 @@
-//! Puts similar columns next to each other, so that a panel's lanes share their sources.
+//! Puts similar columns next to each other, so that panels share their sources and tiles are dense.
+//!
+//! Nodes start in groups of one. In each round, every small group joins the group to which it
+//! sends most flow, and groups stay in one piece, so the order keeps the whole hierarchy.
 
 use rayon::prelude::*;
 
-use super::column::{Column, Entry};
-use super::KNOBS;
-use crate::components::Sets;
+use super::column::{Column, Entry, SHORT};
+use super::GRAIN;
+use crate::components::{Groups, Sets};
 use crate::control::Control;
 use crate::{memory, Result};
 
+/// A node is judged by this many of its strongest flows.
 const LINKS: usize = 8;
+/// The size up to which a group is small, in each round.
+const SMALL_GROUPS: [usize; 6] = [1, 3, 8, 24, 80, 400];
 const NONE: u32 = u32::MAX;
 
-fn hash(row: u32, seed: u32) -> f32 {
-    let mut h = (row ^ seed.wrapping_mul(0x9E37_79B9)).wrapping_mul(0x85EB_CA6B);
-    h ^= h >> 15;
-    h = h.wrapping_mul(0xC2B2_AE35);
-    h ^= h >> 13;
-    ((h >> 8) + 1) as f32 / 16777216.0
-}
+/// Here an entry's row is a position in `nodes`.
+type Links = [Entry; LINKS];
 
 pub fn order_by_similarity(matrix: &[Column], nodes: &mut [u32], control: &Control) -> Result<()> {
-    if KNOBS[4] == 1.0 {
-        let mut keys: Vec<([u32; 4], u32)> = nodes
-            .par_iter()
-            .map(|&node| {
-                let column = &matrix[node as usize];
-                let mut best = [(f32::INFINITY, 0); 4];
-                for index in 0..column.len().min(KNOBS[5] as usize) {
-                    let Entry { row, value } = column.get(index);
-                    for (seed, best) in best.iter_mut().enumerate() {
-                        let score = hash(row, seed as u32) / value.powf(KNOBS[8]);
-                        if score < best.0 {
-                            *best = (score, row)
-                        }
-                    }
-                }
-                (best.map(|b| b.1), node)
-            })
-            .collect();
-        keys.par_sort_unstable();
-        nodes.iter_mut().zip(keys).for_each(|(n, k)| *n = k.1);
-        return Ok(());
-    }
-    let n = matrix.len();
-    let links: Vec<[Entry; LINKS]> = matrix
-        .par_iter()
-        .map(|column| {
-            let mut top = [Entry::default(); LINKS];
-            let mut all: Vec<Entry> = (0..column.len().min(24)).map(|i| column.get(i)).collect();
-            all.sort_by(|a, b| b.value.total_cmp(&a.value));
-            top.iter_mut().zip(all).for_each(|(t, e)| *t = e);
-            top
-        })
-        .collect();
-    let mut sets = Sets::new(n)?;
-    let mut next = memory::filled(n, NONE)?;
-    let mut head = memory::collect(0..n as u32)?;
-    let mut tail = head.clone();
-    let mut size = memory::filled(n, 1u32)?;
-    let mut pull = memory::filled(n, 0f32)?;
-    let mut seen = Vec::new();
-    let mut limit = 1;
-    while limit < 512 {
+    let links = strongest_links(matrix, nodes)?;
+    let mut order = memory::collect(0..nodes.len() as u32)?;
+    let mut labels = memory::collect(order.iter().copied())?;
+    let mut groups = Groups::new(&labels)?;
+    for largest_small in SMALL_GROUPS {
         control.check()?;
-        for group in 0..n as u32 {
-            if sets.find(group) != group || size[group as usize] > limit {
+        let targets = choose_targets(&groups, &order, &labels, &links, largest_small)?;
+        let mut sets = Sets::new(groups.count())?;
+        (0..).zip(targets).for_each(|(group, target)| sets.join(group, target));
+        let merged = sets.into_labels();
+        labels.iter_mut().for_each(|label| *label = merged[*label as usize]);
+        // Grouping is stable, so the old groups stay in one piece within the new.
+        order = memory::collect(groups.items().iter().map(|&place| order[place as usize]))?;
+        groups = Groups::new(&memory::collect(order.iter().map(|&node| labels[node as usize]))?)?;
+    }
+    let sorted = groups.items().iter().map(|&place| nodes[order[place as usize] as usize]);
+    nodes.copy_from_slice(&memory::collect(sorted)?);
+    Ok(())
+}
+
+fn strongest_links(matrix: &[Column], nodes: &[u32]) -> Result<Vec<Links>> {
+    let mut positions = memory::filled(matrix.len(), NONE)?;
+    (0..).zip(nodes).for_each(|(position, &node)| positions[node as usize] = position);
+    let of_node = |&node: &u32| {
+        let column = &matrix[node as usize];
+        let mut links = Links::default();
+        // A long column is sorted already.
+        for index in 0..if column.len() > SHORT { LINKS } else { column.len() } {
+            let Entry { row, value } = column.get(index);
+            let link = &mut links[index % LINKS];
+            if value > link.value && positions[row as usize] != NONE {
+                *link = Entry { row: positions[row as usize], value };
+            }
+        }
+        links
+    };
+    let mut links = memory::with_capacity(nodes.len())?;
+    nodes.par_iter().with_min_len(GRAIN).map(of_node).collect_into_vec(&mut links);
+    Ok(links)
+}
+
+/// The group that each group should join, or itself. `groups` holds places in `order`.
+fn choose_targets(
+    groups: &Groups,
+    order: &[u32],
+    labels: &[u32],
+    links: &[Links],
+    largest_small: usize,
+) -> Result<Vec<u32>> {
+    let mut targets = memory::collect(0..groups.count() as u32)?;
+    let share = groups.count().div_ceil(rayon::current_num_threads());
+    targets.par_chunks_mut(share).try_for_each(|targets| -> Result<()> {
+        let mut flow_to = memory::filled(groups.count(), 0.0f32)?;
+        for target in targets {
+            let (group, members) = (*target, groups.members(*target as usize));
+            if members.len() > largest_small {
                 continue;
             }
-            let mut node = head[group as usize];
-            while node != NONE {
-                for link in links[node as usize].iter().filter(|l| l.value > 0.0) {
-                    let other = sets.find(link.row);
-                    if other != group {
-                        if pull[other as usize] == 0.0 {
-                            seen.push(other);
-                        }
-                        pull[other as usize] += link.value;
-                    }
+            let flows = members.iter().flat_map(|&place| &links[order[place as usize] as usize]);
+            let flows = flows.map(|link| (labels[link.row as usize], link.value));
+            flows.clone().for_each(|(other, flow)| flow_to[other as usize] += flow);
+            flow_to[group as usize] = 0.0;
+            let mut most = 0.0;
+            flows.for_each(|(other, _)| {
+                let flow = std::mem::take(&mut flow_to[other as usize]);
+                if flow > most {
+                    (most, *target) = (flow, other);
                 }
-                node = next[node as usize];
-            }
-            let mut best = (0.0, NONE);
-            for other in seen.drain(..) {
-                let score = std::mem::take(&mut pull[other as usize])
-                    / (size[other as usize] as f32).powf(KNOBS[8]);
-                if score > best.0 {
-                    best = (score, other);
-                }
-            }
-            if best.1 != NONE {
-                let (g, o) = (group as usize, best.1 as usize);
-                sets.join(group, best.1);
-                let root = g.min(o);
-                next[tail[o] as usize] = head[g];
-                (head[root], tail[root], size[root]) = (head[o], tail[g], size[g] + size[o]);
-            }
+            });
         }
-        limit *= 2;
-    }
-    let mut rank = memory::filled(n, 0u32)?;
-    let mut position = 0;
-    for group in (0..n as u32).filter(|&g| sets.find(g) == g) {
-        let mut node = head[group as usize];
-        while node != NONE {
-            rank[node as usize] = position;
-            position += 1;
-            node = next[node as usize];
-        }
-    }
-    nodes.par_sort_unstable_by_key(|&node| rank[node as usize]);
-    Ok(())
+        Ok(())
+    })?;
+    Ok(targets)
 }

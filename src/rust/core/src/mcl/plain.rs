@@ -23,10 +23,8 @@ impl Plain {
         column: &Column,
         pruning: &Pruning,
     ) -> Result<(&[Entry], Summary)> {
-        if self.sums.len() < matrix.len() {
-            memory::resize(&mut self.sums, matrix.len(), 0.0)?;
-            memory::resize(&mut self.entries, matrix.len() + 1, Entry::default())?;
-        }
+        memory::grow(&mut self.sums, matrix.len(), 0.0)?;
+        memory::grow(&mut self.entries, matrix.len() + 1, Entry::default())?;
         let (sums, entries) = (&mut self.sums[..], &mut self.entries[..]);
         let mut touched = 0;
         column.for_each(
@@ -62,12 +60,11 @@ impl Plain {
         let whole = Summary { largest, unevenness, count_above, mass_above: mass_above as f32 };
 
         if count_above < touched && !pruning.recovers(count_above, whole.mass_above) {
-            let floor = pruning.threshold.min(largest);
             touched = 0;
             for index in 0..entries.len() {
                 let entry = entries[index];
                 entries[touched] = entry;
-                touched += usize::from(entry.value >= floor);
+                touched += usize::from(entry.value >= pruning.threshold);
             }
         }
         Ok((&entries[..touched], whole))

@@ -4,17 +4,25 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
+use super::candidates::{find_candidates, Candidates};
 use super::column::Column;
+use super::lanes::LANES;
 use super::order::order_by_similarity;
-use super::panel::{Panel, LANES};
+use super::panel::{expand_panel, Panel};
 use super::plain::Plain;
-use super::prune::{Finished, Pruner, Pruning, Rule};
-use super::{count, Settings, KNOBS};
+use super::prune::{finish, Finished, Pruner, Pruning, Rule};
+use super::tiles::Tiling;
+use super::tolerance::Tolerance;
+use super::{Settings, GRAIN};
 use crate::control::Control;
 use crate::{memory, Result};
 
 /// Components up to this size always take the plain kernel.
 const SMALL_COMPONENT: usize = 64;
+/// A column that takes more products than this goes to the panel kernel.
+const CROWDED: usize = 1000;
+/// Columns in one task.
+const BATCH: usize = 16 * LANES;
 /// Beyond this, inflation cannot separate any more `f32` values.
 const MAX_INFLATION: f64 = 1e9;
 /// Lost mass is counted in these units, so that its sum does not depend on the order.
@@ -45,14 +53,15 @@ impl Report {
 struct Workspace {
     plain: Plain,
     panel: Panel,
+    candidates: Candidates,
     pruner: Pruner,
 }
 
 /// Scratch space for each thread of the current pool.
-pub struct Workspaces(Vec<Mutex<Workspace>>);
+struct Workspaces(Vec<Mutex<Workspace>>);
 
 impl Workspaces {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
     }
 
@@ -63,23 +72,20 @@ impl Workspaces {
     }
 }
 
-#[derive(Clone, Copy)]
 pub struct Multiplier<'a> {
-    pub inflation: f64,
-    pub expansion: u32,
-    pruning: Option<Pruning>,
-    workspaces: &'a Workspaces,
-    pub control: &'a Control,
+    /// The run's settings, with the inflation of the current iteration.
+    pub settings: Settings,
+    workspaces: Workspaces,
+    control: &'a Control,
 }
 
 impl<'a> Multiplier<'a> {
-    pub fn new(settings: &Settings, workspaces: &'a Workspaces, control: &'a Control) -> Self {
-        let &Settings { inflation, expansion, pruning, .. } = settings;
-        Self { inflation, expansion, pruning, workspaces, control }
+    pub fn new(settings: &Settings, control: &'a Control) -> Self {
+        Self { settings: *settings, workspaces: Workspaces::new(), control }
     }
 
     pub fn products_per_power(&self) -> u64 {
-        (self.expansion.ilog2() + self.expansion.count_ones() - 1).into()
+        (self.settings.expansion.ilog2() + self.settings.expansion.count_ones() - 1).into()
     }
 
     /// The `wanted` columns of the next matrix, in the order in which `wanted` is left.
@@ -93,7 +99,9 @@ impl<'a> Multiplier<'a> {
         let mut power: Option<Vec<Column>> = None;
         let mut kept_before: Vec<f32> = Vec::new();
         // Each binary digit after the first squares the power; a 1 then multiplies it once more.
-        let digits = (0..self.expansion.ilog2()).rev().map(|digit| self.expansion >> digit & 1);
+        let digits = (0..self.settings.expansion.ilog2())
+            .rev()
+            .map(|digit| self.settings.expansion >> digit & 1);
         let mut squarings =
             digits.flat_map(|digit| [true, false].into_iter().take(1 + digit as usize)).peekable();
         loop {
@@ -101,7 +109,7 @@ impl<'a> Multiplier<'a> {
             let right = power.as_deref().unwrap_or(matrix);
             let left = if squaring { right } else { matrix };
             if squarings.peek().is_none() {
-                let mut next = self.multiply(left, right, wanted, self.inflation)?;
+                let mut next = self.multiply(left, right, wanted, self.settings.inflation)?;
                 if power.is_some() {
                     for (finished, &node) in next.iter_mut().zip(wanted.iter()) {
                         finished.kept_mass *= kept_before[node as usize];
@@ -128,98 +136,108 @@ impl<'a> Multiplier<'a> {
         wanted: &mut [u32],
         inflation: f64,
     ) -> Result<Vec<Finished>> {
-        let is_large = left.len() > SMALL_COMPONENT;
-        let approximate = is_large && self.pruning.is_some();
-        let rule = Rule {
-            pruning: self.pruning.unwrap_or(Pruning::NONE),
-            inflation: inflation.min(MAX_INFLATION) as f32,
-            negligible_mass: if approximate { KNOBS[2] } else { 0.0 },
-            packed_for: (approximate && KNOBS[7] == 0.0).then_some(left.len()),
-        };
-        let crowded = if is_large { crowded_first(left, right, wanted)? } else { 0 };
-        if crowded > LANES {
-            order_by_similarity(right, &mut wanted[..crowded], self.control)?;
-        }
+        let inflation = inflation.min(MAX_INFLATION) as f32;
+        let pruning = self.settings.pruning.unwrap_or(Pruning::NONE);
+        let tolerance = Tolerance::new(&self.settings, left.len());
+        let rule = Rule { pruning, inflation, tolerance, node_count: left.len() };
         let mut results = memory::collect(wanted.iter().map(|_| Finished::default()))?;
-        let batch = |(index, (nodes, results)): (usize, (&[u32], &mut [Finished]))| {
+        if left.len() <= SMALL_COMPONENT {
             self.control.check()?;
-            let workspace = &mut *self.workspaces.mine();
-            let in_panel = crowded.saturating_sub(index * LANES).min(nodes.len());
-            let job = Batch { left, right, nodes, in_panel, rule: &rule, skip: approximate };
-            multiply_batch(&job, workspace, results)
-        };
-        if is_large {
-            wanted
-                .par_chunks(LANES)
-                .zip(results.par_chunks_mut(LANES))
-                .enumerate()
-                .with_max_len(8)
-                .try_for_each(|job| batch(job).map(|()| self.control.advance(LANES as u64)))?;
-        } else {
-            batch((0, (wanted, &mut results)))?;
+            multiply_plainly(
+                left,
+                right,
+                wanted,
+                &rule,
+                &mut self.workspaces.mine(),
+                &mut results,
+            )?;
+            return Ok(results);
+        }
+
+        let crowded = crowded_first(left, right, wanted)?;
+        let (crowded, light) = wanted.split_at_mut(crowded);
+        let (crowded_results, light_results) = results.split_at_mut(crowded.len());
+        self.in_batches(light, light_results, |nodes, workspace, results| {
+            multiply_plainly(left, right, nodes, &rule, workspace, results)
+        })?;
+        if !crowded.is_empty() {
+            order_by_similarity(right, crowded, self.control)?;
+            let tiling = Tiling::new(left, crowded)?;
+            self.in_batches(crowded, crowded_results, |nodes, workspace, results| {
+                for (nodes, results) in nodes.chunks(LANES).zip(results.chunks_mut(LANES)) {
+                    self.control.check()?;
+                    multiply_panel(&tiling, right, nodes, &rule, workspace, results)?;
+                }
+                Ok(())
+            })?;
         }
         Ok(results)
+    }
+
+    fn in_batches(
+        &self,
+        nodes: &[u32],
+        results: &mut [Finished],
+        kernel: impl Fn(&[u32], &mut Workspace, &mut [Finished]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let batches = nodes.par_chunks(BATCH).zip(results.par_chunks_mut(BATCH));
+        batches.with_max_len(1).try_for_each(|(nodes, results)| {
+            self.control.advance(nodes.len() as u64);
+            self.control.check()?;
+            kernel(nodes, &mut self.workspaces.mine(), results)
+        })
     }
 }
 
 /// Moves to the front the columns that take enough products to pay for the panel kernel.
 fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Result<usize> {
-    let limit = KNOBS[3] as usize;
     let is_crowded = |&node: &u32| {
         let column = &right[node as usize];
         let mut products = 0;
-        if KNOBS[9] > 1.0 {
-            let mut t = 0;
-            column.for_each(|k, _| t += left[k as usize].len());
-            count(0, t);
-            if t <= limit {
-                count(6, t)
-            }
-        }
         (0..column.len()).any(|index| {
             products += left[column.get(index).row as usize].len();
-            products > limit
+            products > CROWDED
         })
     };
     let mut crowded = memory::with_capacity(wanted.len())?;
-    wanted.par_iter().with_min_len(1024).map(is_crowded).collect_into_vec(&mut crowded);
+    wanted.par_iter().with_min_len(GRAIN).map(is_crowded).collect_into_vec(&mut crowded);
     let mut count = 0;
-    for (index, is_crowded) in crowded.into_iter().enumerate() {
-        if is_crowded {
-            wanted.swap(count, index);
-            count += 1;
-        }
+    for index in (0..wanted.len()).filter(|&index| crowded[index]) {
+        wanted.swap(count, index);
+        count += 1;
     }
     Ok(count)
 }
 
-struct Batch<'a> {
-    left: &'a [Column],
-    right: &'a [Column],
-    nodes: &'a [u32],
-    in_panel: usize,
-    rule: &'a Rule,
-    skip: bool,
+fn multiply_plainly(
+    left: &[Column],
+    right: &[Column],
+    nodes: &[u32],
+    rule: &Rule,
+    workspace: &mut Workspace,
+    results: &mut [Finished],
+) -> Result<()> {
+    let Workspace { plain, pruner, .. } = workspace;
+    for (&node, result) in nodes.iter().zip(results) {
+        let (candidates, whole) = plain.expand(left, &right[node as usize], &rule.pruning)?;
+        *result = finish(pruner, node, candidates, whole, rule)?;
+    }
+    Ok(())
 }
 
-vectorized! {
-    fn multiply_batch(batch: &Batch, workspace: &mut Workspace, results: &mut [Finished]) -> Result<()> {
-        let Workspace { plain, panel, pruner } = workspace;
-        let column = |index: usize| &batch.right[batch.nodes[index] as usize];
-        if batch.in_panel > 0 {
-            let columns: Vec<&Column> = (0..batch.in_panel).map(column).collect();
-            panel_expand(panel, batch.left, &columns, batch.rule, batch.skip)?;
-        }
-        for (index, result) in results.iter_mut().enumerate() {
-            let (candidates, whole) = if index < batch.in_panel {
-                panel.lane(index)
-            } else {
-                plain.expand(batch.left, column(index), &batch.rule.pruning)?
-            };
-            *result = finish(pruner, candidates, whole, batch.rule)?;
-        }
-        Ok(())
+fn multiply_panel(
+    left: &Tiling,
+    right: &[Column],
+    nodes: &[u32],
+    rule: &Rule,
+    workspace: &mut Workspace,
+    results: &mut [Finished],
+) -> Result<()> {
+    let Workspace { panel, candidates, pruner, .. } = workspace;
+    let sums = expand_panel(panel, left, right, nodes, rule.tolerance)?;
+    let lanes = find_candidates(candidates, sums, rule)?;
+    for ((&node, result), (candidates, whole)) in nodes.iter().zip(results).zip(lanes) {
+        *result = finish(pruner, node, candidates, whole, rule)?;
     }
+    Ok(())
 }
-vectorized! { #[inline(never)] fn panel_expand(panel: &mut Panel, l: &[Column], c: &[&Column], r: &Rule, s: bool) -> Result<()> { let r = panel.expand(l, c, r, s); r } }
-vectorized! { #[inline(never)] fn finish(p: &mut Pruner, c: &[super::column::Entry], w: super::prune::Summary, r: &Rule) -> Result<Finished> { let r = p.finish(c, w, r); r } }

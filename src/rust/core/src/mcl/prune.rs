@@ -2,6 +2,7 @@
 
 use super::column::{Column, Entry, SHORT};
 use super::inflate::{inflate, total, TINY};
+use super::tolerance::Tolerance;
 use crate::{memory, Result};
 
 /// A tie at the edge of the top `k` is kept whole, up to this multiple of `k` entries.
@@ -39,10 +40,9 @@ pub struct Summary {
 pub struct Rule {
     pub pruning: Pruning,
     pub inflation: f32,
-    /// The share of a column's inflated mass that its smallest entries may take with them.
-    pub negligible_mass: f32,
-    /// The size of the component, if long columns may be packed.
-    pub packed_for: Option<usize>,
+    pub tolerance: Tolerance,
+    /// The size of the component.
+    pub node_count: usize,
 }
 
 #[derive(Debug, Default)]
@@ -77,15 +77,26 @@ pub struct Pruner {
     edge_band: Vec<u64>,
 }
 
-impl Pruner {
-    /// `candidates` are positive, and include every entry that the rule could keep.
-    #[inline(always)]
+vectorized! {
+    /// The column of `node`. `candidates` are positive, and include all that the rule could keep.
     pub fn finish(
-        &mut self,
+        pruner: &mut Pruner,
+        node: u32,
         candidates: &[Entry],
         whole: Summary,
         rule: &Rule,
     ) -> Result<Finished> {
+        if whole.count_above == 0 && !rule.pruning.recovers(0, 0.0) {
+            let column = Column::new(&[node], &[1.0], 1.0, None)?;
+            return Ok(Finished { column, chaos: whole.unevenness, kept_mass: 0.0 });
+        }
+        pruner.finish(candidates, whole, rule)
+    }
+}
+
+impl Pruner {
+    #[inline(always)]
+    fn finish(&mut self, candidates: &[Entry], whole: Summary, rule: &Rule) -> Result<Finished> {
         let pruning = &rule.pruning;
         let recovers = pruning.recovers(whole.count_above, whole.mass_above);
         let count = if recovers { pruning.recover } else { whole.count_above.min(pruning.select) };
@@ -98,8 +109,7 @@ impl Pruner {
             self.sort_into_bands(candidates, whole.largest)?;
         }
 
-        // A column that the threshold would empty keeps its largest entry.
-        let mut kept = self.take_top(count.max(1))?;
+        let mut kept = self.take_top(count)?;
         let mut kept_mass = total(&self.values[..kept]) as f32;
         let selected = !recovers && whole.count_above > pruning.select;
         if selected && pruning.recovers(kept, kept_mass) {
@@ -111,10 +121,10 @@ impl Pruner {
         let chaos = whole.unevenness * kept as f32;
 
         inflate(&mut self.values[..kept], whole.largest, rule.inflation);
-        let (kept, mass) = self.drop_negligible(kept, rule.negligible_mass);
-        super::count(5, kept);
+        let (kept, mass) = self.drop_negligible(kept, rule.tolerance.negligible_mass);
         let (rows, values) = (&self.rows[..kept], &self.values[..kept]);
-        let column = Column::new(rows, values, 1.0 / mass, rule.packed_for)?;
+        let column =
+            Column::new(rows, values, 1.0 / mass, rule.tolerance.packs.then_some(rule.node_count))?;
         Ok(Finished { column, chaos, kept_mass })
     }
 

@@ -1,0 +1,168 @@
+//! Several sparse columns side by side, one vector lane each.
+
+use wide::f32x8;
+
+use super::column::Column;
+use crate::{memory, Result};
+
+pub const LANES: usize = 8;
+pub type Lanes = f32x8;
+
+/// The rows that have been touched since the last [`Self::reset`].
+///
+/// In the *compact* layout they lie in the order of their first touch, so the cost never depends
+/// on the size of the component. In the *direct* one every row has its own place, which saves a
+/// look-up when most will be touched anyway.
+#[derive(Default)]
+pub struct LaneRows {
+    direct: bool,
+    len: usize,
+    /// All zero from `len` on.
+    lanes: Vec<Lanes>,
+    /// Compact only: the row at each place, and the place of each row or `UNTOUCHED`.
+    rows: Vec<u32>,
+    places: Vec<u32>,
+}
+
+const UNTOUCHED: u32 = u32::MAX;
+
+/// Entries to be added into [`LaneRows`].
+pub trait Update {
+    /// The most rows that it can touch.
+    fn len(&self) -> usize;
+    /// Calls `add` with each row and the lanes to add to it.
+    fn apply(self, add: impl FnMut(u32, [f32; LANES]));
+}
+
+impl LaneRows {
+    #[inline(always)]
+    pub fn reset(&mut self, row_count: usize, direct: bool) -> Result<()> {
+        if !self.direct {
+            for &row in &self.rows[..self.len] {
+                self.places[row as usize] = UNTOUCHED;
+            }
+        }
+        self.lanes[..self.len].fill(Lanes::ZERO);
+        (self.direct, self.len) = (direct, 0);
+        if direct {
+            memory::grow(&mut self.lanes, row_count, Lanes::ZERO)?;
+            self.len = row_count;
+            return Ok(());
+        }
+        memory::grow(&mut self.places, row_count, UNTOUCHED)
+    }
+
+    /// Starts afresh with the columns of `nodes`, one in each lane.
+    #[inline(always)]
+    pub fn load(&mut self, matrix: &[Column], nodes: &[u32]) -> Result<()> {
+        self.reset(matrix.len(), false)?;
+        for (lane, &node) in nodes.iter().enumerate() {
+            let mut weights = [0.0; LANES];
+            weights[lane] = 1.0;
+            self.add(Sample { column: &matrix[node as usize], weights, limit: 0.0, draw: 0.0 })?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, update: impl Update) -> Result<()> {
+        if self.direct {
+            let lanes = &mut self.lanes[..];
+            update.apply(
+                #[inline(always)]
+                |row, terms| accumulate(&mut lanes[row as usize], terms),
+            );
+            return Ok(());
+        }
+        let room = self.places.len().min(self.len + update.len());
+        memory::grow(&mut self.lanes, room, Lanes::ZERO)?;
+        memory::grow(&mut self.rows, room, 0)?;
+        let (lanes, rows) = (&mut self.lanes[..room], &mut self.rows[..room]);
+        let (places, mut len) = (&mut self.places[..], self.len);
+        update.apply(
+            #[inline(always)]
+            |row, terms| {
+                let place = &mut places[row as usize];
+                // One test serves as the bounds check and finds the untouched rows.
+                if let Some(sums) = lanes.get_mut(*place as usize) {
+                    accumulate(sums, terms);
+                } else {
+                    (*place, rows[len], lanes[len]) = (len as u32, row, terms.into());
+                    len += 1;
+                }
+            },
+        );
+        self.len = len;
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> &[Lanes] {
+        &self.lanes[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn row_at(&self, place: usize) -> u32 {
+        if self.direct {
+            place as u32
+        } else {
+            self.rows[place]
+        }
+    }
+
+    /// The lanes of a row, in the compact layout.
+    #[inline(always)]
+    pub fn get(&self, row: u32) -> Lanes {
+        self.lanes.get(self.places[row as usize] as usize).copied().unwrap_or(Lanes::ZERO)
+    }
+}
+
+// The hot loops work on arrays, which compile to the widest instructions that their caller has.
+
+#[inline(always)]
+fn accumulate(sums: &mut Lanes, terms: [f32; LANES]) {
+    *sums.as_array_mut() = added(*sums.as_array_ref(), terms);
+}
+
+#[inline(always)]
+pub fn added(mut sums: [f32; LANES], terms: [f32; LANES]) -> [f32; LANES] {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
+    sums
+}
+
+#[inline(always)]
+pub fn scaled(mut weights: [f32; LANES], value: f32) -> [f32; LANES] {
+    for weight in &mut weights {
+        *weight *= value;
+    }
+    weights
+}
+
+/// One column, sampled as by [`Column::sample`], times a weight for each lane.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub column: &'a Column,
+    pub weights: [f32; LANES],
+    pub limit: f32,
+    pub draw: f32,
+}
+
+impl Update for Sample<'_> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.column.len()
+    }
+
+    #[inline(always)]
+    fn apply(self, mut add: impl FnMut(u32, [f32; LANES])) {
+        let Self { column, weights, limit, draw } = self;
+        column.sample(
+            limit,
+            draw,
+            #[inline(always)]
+            |row, value| add(row, scaled(weights, value)),
+        );
+    }
+}

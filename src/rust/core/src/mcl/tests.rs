@@ -1,0 +1,183 @@
+//! Each fast path against the plain one, and pruning against a direct reading of its rule.
+
+use ndarray::Array2;
+use rand::{seq::index, Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::candidates::{find_candidates, Candidates};
+use super::column::{Column, Entry};
+use super::panel::{expand_panel, Panel};
+use super::plain::Plain;
+use super::prune::{finish, Pruner, Pruning, Rule};
+use super::tiles::Tiling;
+use super::tolerance::Tolerance;
+
+const EXACT: Tolerance = Tolerance { cutoff: 0.0, negligible_mass: 0.0, packs: false };
+const PANEL: [u32; 7] = [8, 9, 10, 11, 12, 13, 14];
+
+/// `len` entries in each column, among the `block` rows around it, over `octaves` of values.
+fn random_matrix(n: usize, block: usize, len: usize, octaves: f32, packs: bool) -> Vec<Column> {
+    let mut rng = ChaCha8Rng::seed_from_u64((n + block + len) as u64);
+    let column = |node: usize| {
+        let rows = index::sample(&mut rng, block, len).into_iter();
+        let rows: Vec<u32> = rows.map(|row| (node / block * block + row) as u32).collect();
+        let mut values: Vec<f32> =
+            (0..len).map(|_| (-octaves * rng.random::<f32>()).exp2()).collect();
+        values.sort_by(|a, b| b.total_cmp(a));
+        let mass: f32 = values.iter().sum();
+        Column::new(&rows, &values, f64::from(mass).recip(), packs.then_some(n)).unwrap()
+    };
+    (0..n).map(column).collect()
+}
+
+fn dense(columns: &[Column], n: usize) -> Array2<f64> {
+    let mut matrix = Array2::zeros((n, columns.len()));
+    for (index, column) in columns.iter().enumerate() {
+        column.for_each(|row, value| matrix[[row as usize, index]] = value.into());
+    }
+    matrix
+}
+
+/// The columns `PANEL` of the next matrix: by the panel kernel, and by the plain one.
+fn both_kernels(matrix: &[Column], rule: &Rule) -> [Array2<f64>; 2] {
+    let order: Vec<u32> = (0..matrix.len() as u32).collect();
+    let tiling = Tiling::new(matrix, &order).unwrap();
+    let (mut panel, mut candidates) = (Panel::default(), Candidates::default());
+    let sums = expand_panel(&mut panel, &tiling, matrix, &PANEL, rule.tolerance).unwrap();
+    let lanes = find_candidates(&mut candidates, sums, rule).unwrap();
+    let store = |node, (entries, whole)| finish(&mut Pruner::default(), node, entries, whole, rule);
+    let fast = PANEL.iter().zip(lanes).map(|(&node, lane)| store(node, lane).unwrap().column);
+    let plain = PANEL.map(|node| plain_column(matrix, node, &Rule { tolerance: EXACT, ..*rule }));
+    [dense(&fast.collect::<Vec<_>>(), matrix.len()), dense(&plain, matrix.len())]
+}
+
+fn plain_column(matrix: &[Column], node: u32, rule: &Rule) -> Column {
+    let mut plain = Plain::default();
+    let (entries, whole) = plain.expand(matrix, &matrix[node as usize], &rule.pruning).unwrap();
+    finish(&mut Pruner::default(), node, entries, whole, rule).unwrap().column
+}
+
+fn distance(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
+    (a - b).iter().map(|difference| difference.abs()).sum::<f64>() / a.ncols() as f64
+}
+
+#[test]
+fn the_plain_kernel_is_the_dense_product() {
+    let matrix = random_matrix(120, 120, 30, 6.0, false);
+    let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance: EXACT, node_count: 120 };
+    let square: Vec<Column> = (0..120).map(|node| plain_column(&matrix, node, &rule)).collect();
+    let expected = dense(&matrix, 120).dot(&dense(&matrix, 120));
+    assert!(distance(&dense(&square, 120), &expected) < 1e-6);
+}
+
+#[test]
+fn every_path_of_the_panel_kernel_matches_the_plain_one() {
+    let shapes = [
+        ("direct layout", 600, 600, 101),
+        ("compact layout", 9000, 9000, 37),
+        ("short columns", 300, 300, 9),
+        ("tiles, direct", 200, 200, 150),
+        ("tiles, compact", 6000, 200, 150),
+    ];
+    let prunings =
+        [Pruning::NONE, Pruning::new(1e-4, 40, 60, 0.9), Pruning::new(2e-2, 40, 60, 0.9)];
+    for (name, n, block, len) in shapes {
+        for packs in [false, true] {
+            let matrix = random_matrix(n, block, len, 8.0, packs);
+            for pruning in prunings {
+                let rule = Rule { pruning, inflation: 1.7, tolerance: EXACT, node_count: n };
+                let [fast, plain] = both_kernels(&matrix, &rule);
+                assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn sampled_products_stay_close_and_closer_with_a_finer_cutoff() {
+    let matrix = random_matrix(3000, 3000, 400, 14.0, true);
+    let [coarse, fine] = [3e-6, 3e-8].map(|cutoff| {
+        let tolerance = Tolerance { cutoff, ..EXACT };
+        let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count: 3000 };
+        let [fast, plain] = both_kernels(&matrix, &rule);
+        distance(&fast, &plain)
+    });
+    assert!(coarse < 0.02 && fine > 0.0 && fine < coarse / 10.0, "{coarse} and {fine}");
+}
+
+#[test]
+fn a_sample_keeps_every_value_on_average() {
+    const DRAWS: usize = 100_000;
+    for packs in [false, true] {
+        let column = &random_matrix(200, 200, 125, 6.0, packs)[0];
+        let mut means = vec![0.0; 200];
+        for step in 0..DRAWS {
+            let draw = (step as f32 + 0.5) / DRAWS as f32;
+            column.sample(0.01, draw, |row, v| means[row as usize] += f64::from(v) / DRAWS as f64);
+        }
+        column.for_each(|row, v| assert!((means[row as usize] / f64::from(v) - 1.0).abs() < 1e-3));
+    }
+}
+
+#[test]
+fn packing_keeps_rows_and_nearly_keeps_values() {
+    let rows: Vec<u32> = (0..500).map(|index| 65_535 - 131 * index).collect();
+    let values: Vec<f32> = (0..500).map(|index| (-15.9 * index as f32 / 500.0).exp2()).collect();
+    let column = Column::new(&rows, &values, 1.0, Some(65_536)).unwrap();
+    assert!(matches!(column, Column::Packed(..)));
+    for index in 0..500 {
+        let Entry { row, value } = column.get(index);
+        assert_eq!(row, rows[index]);
+        assert!((value / values[index] - 1.0).abs() <= 1.0 / 8000.0);
+    }
+}
+
+/// The rule of `?mcl_prune`, on a sorted column.
+fn kept_by_the_rule(sorted: &[f32], pruning: &Pruning) -> usize {
+    let top = |k: usize, of: usize| {
+        let with_ties =
+            sorted[..of].iter().filter(|&&value| value >= sorted[k.min(of) - 1]).count();
+        with_ties.min(2 * k)
+    };
+    let is_thin = |k: usize| k < pruning.recover && sorted[..k].iter().sum::<f32>() < pruning.mass;
+    let above = sorted.iter().filter(|&&value| value >= pruning.threshold).count();
+    if is_thin(above) {
+        top(pruning.recover, sorted.len())
+    } else if above <= pruning.select {
+        above
+    } else if is_thin(top(pruning.select, above)) {
+        top(pruning.recover, above)
+    } else {
+        top(pruning.select, above)
+    }
+}
+
+#[test]
+fn pruning_follows_its_rule_on_columns_full_of_ties() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..3000 {
+        let (len, levels) = (rng.random_range(1..200), rng.random_range(1..60));
+        let values: Vec<f32> =
+            (0..len).map(|_| 0.93f32.powi(rng.random_range(0..levels))).collect();
+        let rows: Vec<u32> = (0..len).collect();
+        let scale = f64::from(values.iter().sum::<f32>()).recip();
+        let mut matrix = vec![Column::new(&[0], &[1.0], 1.0, None).unwrap(); 200];
+        matrix[0] = Column::new(&rows, &values, scale, None).unwrap();
+        let mut sorted = Vec::new();
+        matrix[0].for_each(|_, value| sorted.push(value));
+        sorted.sort_by(|a, b| b.total_cmp(a));
+
+        let (select, recover) = (rng.random_range(0..60), rng.random_range(0..80));
+        let pruning = Pruning::new(rng.random_range(0.0..0.03), select, recover, rng.random());
+        let rule = Rule { pruning, inflation: 1.0, tolerance: EXACT, node_count: 200 };
+        let kept = plain_column(&matrix, 199, &rule);
+        let expected = kept_by_the_rule(&sorted, &pruning);
+        if expected == 0 {
+            assert_eq!((kept.len(), kept.get(0)), (1, Entry { row: 199, value: 1.0 }));
+            continue;
+        }
+        assert_eq!(kept.len(), expected, "{pruning:?}");
+        let least = (f64::from(sorted[expected - 1]) / scale) as f32 * 0.999;
+        kept.for_each(|row, _| assert!(values[row as usize] >= least));
+    }
+}
