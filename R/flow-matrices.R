@@ -18,16 +18,6 @@ check_matrix <- function(m, arg, call, allow_vector = FALSE) {
   }
 }
 
-# Any Matrix class as a dgCMatrix.
-as_sparse <- function(x, arg, call, drop_zeros = TRUE) {
-  tryCatch(methods::validObject(x), error = function(error) {
-    abort_input("{.arg {arg}} is not a valid Matrix object.", parent = error, call = call)
-  })
-  check_size(max(dim(x)), 0, call)
-  for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
-  if (drop_zeros) Matrix::drop0(x) else x
-}
-
 # `valid` has a flag for each of `stored_values(m)`.
 check_entries <- function(m, valid, rule, arg, call) {
   if (all(valid)) {

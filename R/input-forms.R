@@ -134,13 +134,18 @@ dense_cells <- function(x, call) {
   list(row = place[, 1], column = place[, 2], value = as.double(x[index]))
 }
 
-sparse_cells <- function(x, call) {
+# Any Matrix class as a dgCMatrix.
+as_sparse <- function(x, arg, call, drop_zeros = TRUE) {
   tryCatch(methods::validObject(x), error = function(error) {
-    abort_input("{.arg x} is not a valid Matrix object.", parent = error, call = call)
+    abort_input("{.arg {arg}} is not a valid Matrix object.", parent = error, call = call)
   })
   check_size(max(dim(x)), 0, call)
   for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
-  x <- Matrix::drop0(x)
+  if (drop_zeros) Matrix::drop0(x) else x
+}
+
+sparse_cells <- function(x, call) {
+  x <- as_sparse(x, "x", call)
   check_size(max(dim(x)), length(x@i), call)
   list(row = x@i + 1L, column = rep.int(seq_len(ncol(x)), diff(x@p)), value = x@x)
 }

@@ -21,8 +21,11 @@
 #' | `select` | 400 | 500 | 600 | 700 | 800 | 1100 | 1200 |
 #' | `recover` | 500 | 600 | 700 | 800 | 900 | 1400 | 1600 |
 #'
-#' In crowded columns, [mcl()] also skips the products that are too small to matter, and counts
-#' their mass as pruned. A `threshold` below the default makes that more cautious in proportion.
+#' @section Approximations:
+#' In large components, [mcl()] also adds only a fixed sample of the products far below the
+#' threshold, drops entries that inflation has made negligible, and stores long columns with less
+#' precision. Together these move fewer than 1 node in 1,000 from the program's clusters. A
+#' `threshold` below the default shrinks the first two in proportion, and 0 turns all three off.
 #'
 #' @param scheme A whole number from 1 (fastest, least memory) to 7 (closest to exact).
 #' @inheritParams mcl
@@ -69,8 +72,8 @@ check_prune <- function(prune, call) {
 #' @export
 format.flowblocks_prune <- function(x, ...) {
   sprintf(
-    "threshold %.3g, select %d, recover %d below %.4g%% of the mass",
-    x$threshold, x$select, x$recover, 100 * x$mass
+    "threshold %.3g, select %d, recover %d, mass %.4g",
+    x$threshold, x$select, x$recover, x$mass
   )
 }
 

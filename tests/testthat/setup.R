@@ -1,1 +1,1 @@
-options(flowblocks.threads = 2L)
+options(flowblocks.threads = 2L, cli.progress_show_after = Inf)

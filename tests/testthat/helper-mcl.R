@@ -1,0 +1,46 @@
+# Exact MCL in dense R: the flow matrix after each iteration.
+dense_mcl <- function(adjacency, iterations, inflation = 2, expansion = 2, loops = "max") {
+  rescale <- function(m) sweep(m, 2, colSums(m), "/")
+  m <- t(adjacency)
+  if (!isFALSE(loops)) {
+    diag(m) <- 0
+    diag(m) <- if (loops == "max") apply(m, 2, max) else loops
+  }
+  diag(m)[colSums(m) == 0] <- 1
+  step <- function(m, iteration) rescale(Reduce(`%*%`, rep(list(m), expansion))^inflation)
+  Reduce(step, seq_len(iterations), rescale(m), accumulate = TRUE)[-1]
+}
+
+# Weights are continuous, so nothing is tied.
+random_adjacency <- function(n, groups = 3, within = 0.5, between = 0.03, directed = FALSE) {
+  group <- sample.int(groups, n, replace = TRUE)
+  chance <- ifelse(outer(group, group, "=="), within, between)
+  x <- (stats::runif(n * n) < chance) * stats::runif(n * n, 0.2, 1)
+  if (!directed) x[lower.tri(x)] <- t(x)[lower.tri(x)]
+  x
+}
+
+# Crowded enough for the panel kernel, and for sampling.
+crowded_graph <- function(n, degree = 12) {
+  from <- rep(seq_len(n), degree / 2)
+  near <- (from + sample.int(40, length(from), replace = TRUE)) %% n + 1
+  to <- ifelse(stats::runif(length(from)) < 0.2, sample.int(n, length(from), TRUE), near)
+  data.frame(from = from, to = to, weight = round(stats::runif(length(from), 0.2, 1), 4))
+}
+
+# The `mcl` program's cluster for each node of an .abc file, by name.
+reference_membership <- function(path, ...) {
+  testthat::skip_if_not(nzchar(Sys.which("mcl")), "the mcl program is not installed")
+  output <- tempfile()
+  on.exit(unlink(output))
+  system2("mcl", c(shQuote(path), "--abc", ..., "-o", shQuote(output)), stderr = FALSE)
+  clusters <- strsplit(readLines(output), "\t", fixed = TRUE)
+  structure(rep(seq_along(clusters), lengths(clusters)), names = unlist(clusters))
+}
+
+local_abc <- function(edges, envir = parent.frame()) {
+  testthat::skip_if_not_installed("withr")
+  path <- withr::local_tempfile(.local_envir = envir)
+  writeLines(do.call(paste, c(edges, sep = "\t")), path)
+  path
+}

@@ -1,0 +1,62 @@
+test_that("the number of threads never changes a fit", {
+  set.seed(8)
+  dense <- which(random_adjacency(600, within = 0.7) > 0, arr.ind = TRUE)
+  for (edges in list(crowded_graph(12000), as.data.frame(dense))) {
+    fits <- lapply(1:2, function(threads) mcl(edges, 1.8, keep = "limit", threads = threads))
+    expect_identical(fits[[1]], fits[[2]])
+  }
+})
+
+test_that("the default number of threads respects what R was given", {
+  skip_if_not_installed("withr")
+  withr::local_options(flowblocks.threads = NULL)
+  expect_equal(withr::with_options(list(mc.cores = 1), default_threads()), 1)
+  expect_equal(withr::with_envvar(c(SLURM_CPUS_PER_TASK = "1"), default_threads()), 1)
+  expect_equal(withr::with_options(list(flowblocks.threads = 3), default_threads()), 3)
+  expect_lte(default_threads(), parallel::detectCores())
+})
+
+test_that("mcl() works in forked children after the parent has used threads", {
+  skip_on_os("windows")
+  set.seed(9)
+  edges <- crowded_graph(500)
+  expected <- lapply(2:3, function(inflation) mcl(edges, inflation, threads = 2))
+  expect_identical(parallel::mclapply(2:3, mcl, x = edges, threads = 2, mc.cores = 2), expected)
+})
+
+test_that("a long run shows progress, stops on Ctrl-C and leaves R healthy", {
+  skip_on_cran()
+  skip_on_os("windows")
+  skip_if_not_installed("callr")
+  set.seed(10)
+  session <- callr::r_bg(args = list(crowded_graph(40000)), function(edges) {
+    options(cli.progress_show_after = 0)
+    outcome <- tryCatch(flowblocks::mcl(edges, 1.1, threads = 2), interrupt = function(i) "stopped")
+    list(outcome = outcome, after = flowblocks::mcl(flowblocks::roads)$membership)
+  })
+  on.exit(session$kill())
+  session$poll_io(60000)
+  expect_match(session$read_error(), "MCL iteration")
+  session$interrupt()
+  session$wait(20000)
+  result <- session$get_result()
+  expect_equal(result$outcome, "stopped")
+  expect_equal(unname(result$after), c(1, 1, 1, 1, 2, 2, 2))
+})
+
+test_that("a run that outgrows its memory is an R error that names the setting", {
+  skip_on_cran()
+  skip_if_not(nzchar(Sys.which("prlimit")), "prlimit is not installed")
+  skip_if_not_installed("callr")
+  set.seed(11)
+  result <- callr::r(args = list(crowded_graph(100000)), function(edges) {
+    status <- readLines("/proc/self/status")
+    used <- 1024 * as.double(gsub("\\D", "", grep("VmSize", status, value = TRUE)))
+    system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f", used + 4e8)))
+    error <- tryCatch(flowblocks::mcl(edges, 1.1, threads = 2), error = identity)
+    list(error = error, after = flowblocks::mcl(flowblocks::roads)$membership)
+  })
+  expect_s3_class(result$error, "flowblocks_error_memory")
+  expect_match(conditionMessage(result$error), "scheme")
+  expect_equal(unname(result$after), c(1, 1, 1, 1, 2, 2, 2))
+})
