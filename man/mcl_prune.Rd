@@ -48,10 +48,14 @@ that loses every entry becomes a lone loop.\tabular{llllllll}{
    \code{select} \tab 400 \tab 500 \tab 600 \tab 700 \tab 800 \tab 1100 \tab 1200 \cr
    \code{recover} \tab 500 \tab 600 \tab 700 \tab 800 \tab 900 \tab 1400 \tab 1600 \cr
 }
+}
 
+\section{Approximations}{
 
-In crowded columns, \code{\link[=mcl]{mcl()}} also skips the products that are too small to matter, and counts
-their mass as pruned. A \code{threshold} below the default makes that more cautious in proportion.
+In large components, \code{\link[=mcl]{mcl()}} also adds only a fixed sample of the products far below the
+threshold, drops entries that inflation has made negligible, and stores long columns with less
+precision. Together these move fewer than 1 node in 1,000 from the program's clusters. A
+\code{threshold} below the default shrinks the first two in proportion, and 0 turns all three off.
 }
 
 \examples{
