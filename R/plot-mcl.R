@@ -69,6 +69,7 @@ plot_chaos <- function(fit) {
   breaks <- 10^seq(-8, 8, by = 2)
   labels <- paste0(ifelse(breaks == breaks[1], "up to ", ""), plain_numbers(breaks))
   history$drawn <- pmax(history$chaos, breaks[1])
+  kept <- 100 * min(history$kept_mass)
   colour <- plot_colours[["blue"]]
   ggplot2::ggplot(history, ggplot2::aes(.data$iteration, .data$drawn)) +
     ggplot2::geom_hline(yintercept = converged_chaos, linetype = "dashed", colour = "grey40") +
@@ -76,9 +77,9 @@ plot_chaos <- function(fit) {
     ggplot2::geom_point(colour = colour) +
     ggplot2::scale_x_continuous("Iteration", breaks = whole_breaks) +
     ggplot2::scale_y_log10("Chaos", breaks = breaks, labels = labels) +
-    ggplot2::labs(caption = sprintf(
-      "The run stops below the dashed line. Pruning kept at least %.1f%% of the flow.",
-      100 * min(history$kept_mass)
+    ggplot2::labs(caption = paste(
+      "The run stops below the dashed line.",
+      if (kept < 99.95) sprintf("Pruning kept %.1f%% of the flow in the worst iteration.", kept)
     )) +
     theme_flowblocks()
 }
