@@ -1,13 +1,85 @@
-CARGO_FLAGS = --manifest-path src/rust/Cargo.toml
+# The targets are described in CONTRIBUTING.md. All that they build goes in out/.
 
-.PHONY: document lint
+export CARGO_TARGET_DIR ?= $(CURDIR)/out/cargo
+export R_LIBS := $(CURDIR)/out/lib$(if $(R_LIBS),:$(R_LIBS))
+export PATH := $(PATH):$(HOME)/.cargo/bin
+ifneq ($(wildcard ../shared/data),)
+export FLOWBLOCKS_DATA ?= $(abspath ../shared/data)
+endif
+MAKEFLAGS += --no-print-directory
+
+# FILE is a path: neither make nor the shell may expand what it holds.
+unexport FILE
+demo: export DEMO_FILE := $(value FILE)
+
+WORKSPACE = --manifest-path src/rust/Cargo.toml --workspace
+INSTALLED = out/lib/flowblocks/DESCRIPTION
+SOURCES = DESCRIPTION NAMESPACE src/rust/Cargo.lock \
+	$(shell find R data man src/rust -name target -prune -o -type f -print)
+LINTERS = rustfmt clippy lintr flake8
+TESTS = cargo-check cargo-test testthat generated $(LINTERS)
+BENCHMARKS = $(basename $(notdir $(wildcard $(patsubst %,bench/%.R,mcl sweep irm vb))))
+
+.PHONY: demo test lint bench document install clean $(TESTS)
+.NOTPARALLEL:
+
+demo:
+	@tools/setup.sh run
+	@$(MAKE) --silent $(INSTALLED)
+	@Rscript tools/demo.R
+
+test:
+	@tools/setup.sh run test
+	@tools/steps.sh $(TESTS)
+
+lint:
+	@tools/setup.sh run test
+	@tools/steps.sh $(LINTERS)
+
+bench:
+	@tools/setup.sh run bench
+	@$(MAKE) install
+	for name in $(BENCHMARKS); do Rscript bench/$$name.R || exit; done
 
 # Regenerates the R wrappers, NAMESPACE and the help pages.
 document:
-	cd src && cargo run --quiet --manifest-path rust/Cargo.toml --bin document
-	Rscript tools/document.R
+	@tools/document.sh
 
-lint:
-	cargo fmt $(CARGO_FLAGS) --all --check
-	cargo clippy $(CARGO_FLAGS) --workspace --all-targets -- -D warnings
-	Rscript -e 'found <- lintr::lint_dir(); print(found); quit(status = length(found) > 0)'
+install:
+	@echo "Building flowblocks into out/lib. The first build takes a minute or two."
+	@mkdir -p out/lib
+	@NOT_CRAN=true DEBUG= R CMD INSTALL --clean --library=out/lib . > out/install.log 2>&1 || \
+		{ cat out/install.log; exit 1; }
+
+$(INSTALLED): $(SOURCES)
+	@$(MAKE) install
+
+clean:
+	rm -rf out
+
+# The steps of `make test`.
+
+cargo-check:
+	cargo check $(WORKSPACE) --locked
+
+cargo-test:
+	R CMD cargo test $(WORKSPACE) --no-fail-fast
+
+testthat: $(INSTALLED)
+	Rscript tools/test.R
+
+generated:
+	tools/document.sh --check
+
+rustfmt:
+	cargo fmt --manifest-path src/rust/Cargo.toml --all --check
+
+clippy:
+	cargo clippy $(WORKSPACE) --all-targets -- -D warnings
+
+# lintr looks up the package's own functions in its installed copy.
+lintr: $(INSTALLED)
+	Rscript tools/lint.R
+
+flake8:
+	flake8 --max-line-length 100 bench

@@ -1,0 +1,25 @@
+# Clusters the edge list named by DEMO_FILE, or else a graph that R ships, with both methods.
+library(flowblocks)
+
+# Prints a call, its value and the time that it took.
+demonstrate <- function(call) {
+  cat("\n> ", deparse1(call), "\n", sep = "")
+  seconds <- system.time(fit <- eval(call, globalenv()), gcFirst = FALSE)[["elapsed"]]
+  print(fit)
+  cat(sprintf("(%.2f seconds)\n", seconds))
+}
+
+set.seed(1)
+path <- Sys.getenv("DEMO_FILE")
+if (nzchar(path)) {
+  edges <- read_edges(path)
+  cat(nrow(edges), " edges from ", path, "\n", sep = "")
+  demonstrate(quote(mcl(edges)))
+  demonstrate(quote(irm_gibbs(edges, weights = NA)))
+} else {
+  data("USCounties", package = "Matrix")
+  cat("USCounties: the counties of the United States, linked where they touch\n")
+  demonstrate(quote(mcl(USCounties, inflation = 1.4)))
+  # A map has no natural blocks, so we ask for 20 regions.
+  demonstrate(quote(irm_gibbs(USCounties, chains = 2, weights = NA, max_clusters = 20)))
+}
