@@ -4,21 +4,22 @@
 # `source`, which no longer counts any line that was passed over.
 read_body <- function(source, layout, roles, options) {
   # The rows may all be shorter than the header.
-  present <- ncol(sample_cells(layout, source))
+  cells <- sample_cells(layout, source)
+  present <- ncol(cells)
+  dec <- options$dec %||% likely_mark(cells[, intersect(roles$score, seq_len(present))], layout$sep)
   split <- function(as_text) {
     split_fields(
       file = source$file, skip = layout$skip, sep = layout$sep, quote = layout$quote,
+      dec = if (dec == layout$sep) "." else dec,
       colClasses = list(character = as_text[as_text <= present]), nThread = options$threads
     )
   }
   rows <- source$count - layout$skip
-  # Where the decimal mark may be a comma, a point may set thousands apart.
-  by_comma <- identical(options$dec %||% if (layout$sep == ";") ",", ",")
-  fields <- split(c(roles$ends, if (by_comma) roles$score))
+  fields <- split(c(roles$ends, if (dec == layout$sep) roles$score))
   if (layout$abc && !is_regular(fields, rows, roles)) {
     return(read_ragged_labels(source, layout, roles, options))
   }
-  check_split(fields, rows, layout, source)
+  if (!is_split(fields, rows)) abort_split(fields, rows, layout, source)
   # fread() takes `#DIV/0!` for NA, and may find dates: such a column is judged from its text.
   doubtful <- function(column) !is.character(column) && (!is.numeric(column) || anyNA(column))
   if (any(vapply(fields[roles$score], doubtful, NA))) fields <- split(c(roles$ends, roles$score))
@@ -28,7 +29,7 @@ read_body <- function(source, layout, roles, options) {
 }
 
 is_split <- function(fields, rows) {
-  length(fields) > 0 && !inherits(fields, "condition") && length(fields[[1]]) == rows
+  length(fields) > 1 && !inherits(fields, "condition") && length(fields[[1]]) == rows
 }
 
 first_empty <- function(column) {
@@ -42,10 +43,7 @@ is_regular <- function(fields, rows, roles) {
 }
 
 # Finds the line at which fread() gave up, or joined lines.
-check_split <- function(fields, rows, layout, source) {
-  if (is_split(fields, rows)) {
-    return(invisible())
-  }
+abort_split <- function(fields, rows, layout, source) {
   lines <- first_lines(source, layout$skip + rows)[layout$skip + seq_len(rows)]
   sep <- sprintf(if (layout$sep == " ") "[%s]+" else "[%s]", layout$sep)
   if (layout$quote) {
@@ -100,40 +98,52 @@ check_rows <- function(fields, layout, roles, source) {
 # The label format lets each line choose its separator and its number of fields. This rewrites the
 # lines with tabs and one number of fields, and splits those.
 read_ragged_labels <- function(source, layout, roles, options) {
-  lines <- first_lines(source, source$count)[seq(layout$skip + 1, source$count)]
-  untabbed <- !grepl("\t", lines, fixed = TRUE)
-  spaces <- if (layout$quote) "(?<![^ ])\"[^\"]*\"(*SKIP)(*FAIL)| +" else " +"
-  lines[untabbed] <- gsub(spaces, "\t", trimws(lines[untabbed]), perl = TRUE)
+  width <- max(roles$ends, roles$score, 3)
+  rows <- source$count - layout$skip
+  layout$sep <- "\t"
+  fields <- split_text(with_even_fields(source, layout, width), rows, width, layout, source)
 
-  lone <- which(!grepl("\t.*[^\t ]", lines))
+  lone <- which(fields[[2]] == "" & fields[[3]] == "")
   if (length(lone) > 0) {
-    numbers <- as.double(line_number(source, layout$skip + lone))
+    numbers <- line_number(source, layout$skip + lone)
     cli::cli_warn(
       "Passed over {length(lone)} line{?s} of one field in {.val {source$path}}, starting with
-       line {line_number(source, layout$skip + lone[1])}.",
+       line {numbers[1]}.",
       class = "flowblocks_warning_input", call = source$call
     )
-    source$dropped <- sort(c(source$dropped, numbers))
-    lines <- lines[-lone]
+    source$dropped <- sort(c(source$dropped, as.double(numbers)))
+    fields <- lapply(fields, `[`, -lone)
   }
-  width <- max(roles$ends, roles$score, 3)
-  lines <- sub(sprintf("^((?:[^\t]*\t){%d}[^\t]*).*", width - 1), "\\1",
-               paste0(lines, strrep("\t", width)), perl = TRUE)
-  layout$sep <- "\t"
-  fields <- split_text(lines, layout, source)
   # Weights may start below the first lines.
   late <- is.null(options$score) && length(roles$names) < 3 && any(fields[[3]] != "")
   check_rows(fields, layout, roles, source)
   list(fields = fields, score = if (late) 3L else roles$score, source = source)
 }
 
-split_text <- function(lines, layout, source) {
+# The rows as one string, since R slows down when it holds a string for each of millions of lines.
+with_even_fields <- function(source, layout, width) {
+  connection <- file(normalizePath(source$file), "rb")
+  on.exit(close(connection))
+  readLines(connection, layout$skip)
+  text <- readChar(connection, file.size(source$file), useBytes = TRUE)
+  rewrite <- function(text, ...) gsub(..., x = text, perl = TRUE, useBytes = TRUE)
+  # Spaces stay in a line that has a tab, and within quotes.
+  spared <- paste0("^[^\t\n]*\t[^\n]*", if (layout$quote) "|(?<![^ \n])\"[^\"\n]*\"")
+  text |>
+    rewrite("(?m)^ +", "") |>
+    rewrite(sprintf("(?m)(?:%s)(*SKIP)(*FAIL)| +", spared), "\t") |>
+    rewrite(sprintf("(?m)^(?:[^\t\n]*\t){%d}[^\t\n]*\\K\t[^\n]*", width - 1), "")
+}
+
+# `text` has `rows` lines. The result has `width` columns or more.
+split_text <- function(text, rows, width, layout, source) {
   # fread() drops the separator unless the first line has one.
+  first <- paste0(strrep(paste0("x", layout$sep), width - 1), "x\n")
+  Encoding(text) <- "UTF-8"
   fields <- split_fields(
-    text = paste0(c(paste0("x", layout$sep, "x"), lines), "\n", collapse = ""),
-    sep = layout$sep, quote = layout$quote, colClasses = "character", nThread = 1
+    text = paste0(first, text), sep = layout$sep, quote = layout$quote, dec = ".",
+    colClasses = "character", nThread = 1
   )
-  if (is_split(fields, length(lines) + 1)) fields <- lapply(fields, `[`, -1)
-  check_split(fields, length(lines), layout, source)
-  fields
+  if (!is_split(fields, rows + 1)) abort_split(fields, rows, layout, source)
+  lapply(fields, `[`, -1)
 }

@@ -62,7 +62,9 @@ guess_separator <- function(lines, extension) {
 }
 
 sample_cells <- function(layout, source) {
-  matrix(unlist(split_text(layout$lines, layout, source)), length(layout$lines))
+  rows <- length(layout$lines)
+  text <- paste0(layout$lines, "\n", collapse = "")
+  matrix(unlist(split_text(text, rows, 2, layout, source)), rows)
 }
 
 drop_rows <- function(layout, count) {

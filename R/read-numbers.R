@@ -8,12 +8,19 @@ numeral_pattern <- function(dec) {
 }
 
 is_numeral <- function(text, dec = c(".", ",")) {
-  pattern <- paste(vapply(dec, numeral_pattern, character(1)), collapse = "|")
-  grepl(pattern, text, perl = TRUE) | grepl("^[-+]?inf(inity)?$", text, ignore.case = TRUE)
+  patterns <- c(vapply(dec, numeral_pattern, character(1)), "^[-+]?(?i:inf|infinity)$")
+  grepl(paste(patterns, collapse = "|"), text, perl = TRUE)
 }
 
 is_no_value <- function(text) {
   text %in% c("", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
+}
+
+# The decimal mark that the first values show, or else the one that goes with the separator. A
+# column that does not fit it comes back from fread() as text, for `parse_numbers()`.
+likely_mark <- function(values, sep) {
+  lead <- sum(is_numeral(values, ",")) - sum(is_numeral(values, "."))
+  if (lead > 0 || lead == 0 && sep == ";") "," else "."
 }
 
 # `text[i]` is on the data line `offset + i`. With `dec = NULL`, the column shows its own mark.
@@ -33,8 +40,8 @@ parse_numbers <- function(text, dec, sep, source, offset) {
   }
   if (is.null(dec) && all(by_point & by_comma)) {
     # Each marked value is like 1,234. Only the mark that goes with the separator is trusted.
-    dec <- if (sep == ";") "," else "."
-    doubtful <- grepl(if (sep == ";") "." else ",", values, fixed = TRUE)
+    dec <- likely_mark(character(), sep)
+    doubtful <- grepl(setdiff(c(".", ","), dec), values, fixed = TRUE)
     if (any(doubtful)) {
       refuse(doubtful, "whose mark could set apart decimals or thousands.",
              "Give the decimal mark as {.arg dec}.")

@@ -99,7 +99,7 @@ first_lines <- function(source, n) {
 # pads short rows. Where it gave up or repaired something, the result is its complaint instead.
 split_fields <- function(..., sep, quote) {
   outcome <- first_complaint(data.table::fread(
-    ..., sep = sep, quote = if (quote) "\"" else "", dec = ".", header = FALSE, fill = TRUE,
+    ..., sep = sep, quote = if (quote) "\"" else "", header = FALSE, fill = TRUE,
     na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
     encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
   ))

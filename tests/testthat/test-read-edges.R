@@ -112,6 +112,7 @@ test_that("the label format lets each line differ, however far down", {
   expect_equal(edges$weight, c(rep(1, 15000), 2, 3, rep(1, 15000)))
   expect_equal(edges$to[15001:15002], c("d", "f"))
   expect_equal(read_lines(c("a b", "b c 2", "c d NA"), ".abc")$weight, c(1, 2, NA))
+  expect_equal(read_lines(c("a b\tc", "c\td", "  \"\u00c5 e\"  \u0105 "))$from, c("a b", "c", "\u00c5 e"))
   expect_warning(edges <- read_lines(c("a b", "", "c", "d e"), ".abc"), "line 3")
   expect_equal(edges, data.frame(from = c("a", "d"), to = c("b", "e")))
 })
@@ -157,6 +158,7 @@ test_that("a doubtful file is refused with the cause and the line", {
   expect_refusal(read_lines(c(top, "\"b,c,1", "c,d,1", "d\",e,1")), "Line 5 has a quote")
   expect_refusal(read_lines(c(long, "\"b,c,1", "c,d,1")), "Line 30005 has a quote")
   expect_refusal(read_lines(c("a\tb\t1,234", "b\tc\t2")), "Line 1 .*decimals or thousands")
+  expect_refusal(read_lines(c("a;b;7", "b;c;1.234")), "Line 2 .*decimals or thousands")
   expect_refusal(read_lines(c("a;b;1.5", "b;c;2,5")), "Line 2 .*decimal mark")
   for (weight in c("1.5x", "high", "\uff12")) {
     expect_refusal(read_lines(c(paste0("a,b,", weight), "b,c,2")), "Line 1 .*not a number")

@@ -41,5 +41,6 @@ test_that("a worker that dies gives an error, and no partial result", {
     if (task == 2) tools::pskill(Sys.getpid(), tools::SIGKILL)
     task
   })
-  expect_error(map_workers(1:4, die, 2L), "worker died", class = "flowblocks_error_worker")
+  # Recent versions of future also warn.
+  expect_refusal(suppressWarnings(map_workers(1:4, die, 2L)), "worker died", "worker")
 })
