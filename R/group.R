@@ -5,15 +5,22 @@
 #' @param weights The edges' weights, evaluated among the edge columns. As everywhere in tidygraph,
 #'   `NULL` means **unweighted**, even if there is a column `weight`.
 #' @inheritParams mcl
-#' @param ... Other arguments of [mcl()].
+#' @param ... Other arguments of [mcl()] or [irm_gibbs()].
 #' @return An integer for each node in focus. Group 1 has most of them.
 #' @examplesIf rlang::is_installed("tidygraph")
 #' tidygraph::create_notable("zachary") |>
-#'   tidygraph::mutate(group = group_mcl(inflation = 2))
+#'   tidygraph::mutate(group = group_mcl(inflation = 2), block = group_irm(sweeps = 100))
 #' @export
 group_mcl <- function(inflation = 2, weights = NULL, ...) {
   context <- node_context(rlang::enquo(weights))
   focused_groups(mcl(context$graph, inflation, weights = context$weights, ...)$membership, context)
+}
+
+#' @rdname group_mcl
+#' @export
+group_irm <- function(weights = NULL, ...) {
+  context <- node_context(rlang::enquo(weights))
+  focused_groups(irm_gibbs(context$graph, weights = context$weights, ...)$membership, context)
 }
 
 # The graph of the running tidygraph verb, and its weights.

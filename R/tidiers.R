@@ -36,6 +36,7 @@ generics::augment
 #'   * `glance()` has one row: `nobs`, `n.inflations`, the inflations with the `best.modularity` and
 #'     the `best.efficiency`, and whether all runs `converged`.
 #'   * `augment()` stacks the fits' tables, with the `.inflation` of each.
+#' @seealso [tidy.flowblocks_irm()] for the IRM.
 #' @examples
 #' karate <- igraph::make_graph("Zachary")
 #' fit <- mcl(karate)
@@ -70,9 +71,8 @@ tidy.flowblocks_mcl <- function(x, ...) {
 #' @export
 glance.flowblocks_mcl <- function(x, ...) {
   new_table(
-    nobs = x$vcount, n.clusters = max(x$membership, 0L), modularity = x$modularity,
-    inflation = x$settings$inflation, expansion = x$settings$expansion, iter = x$iterations,
-    converged = x$converged
+    !!!glance_partition(x), inflation = x$settings$inflation, expansion = x$settings$expansion,
+    iter = x$iterations, converged = x$converged
   )
 }
 

@@ -4,6 +4,10 @@ new_table <- function(...) {
   tibble::new_tibble(rlang::list2(...))
 }
 
+glance_partition <- function(fit) {
+  list(nobs = fit$vcount, n.clusters = max(fit$membership, 0L), modularity = fit$modularity)
+}
+
 as_cluster <- function(labels, count = max(labels, 0L)) {
   structure(as.integer(labels), levels = as.character(seq_len(count)), class = "factor")
 }

@@ -25,3 +25,16 @@ test_that("it needs a graph whose nodes are active", {
   expect_refusal(group_mcl(), "inside a tidygraph verb", "argument")
   expect_error(groups(tidygraph::activate(chain, "edges"), group_mcl()), "must be active")
 })
+
+test_that("group_irm() finds two cliques, and reads counts only when told", {
+  clique <- rep(2:1, c(6, 8))
+  graph <- igraph::graph_from_adjacency_matrix(outer(clique, clique, "==") - diag(14), "undirected")
+  set.seed(1)
+  expect_identical(groups(tidygraph::as_tbl_graph(graph), group_irm(sweeps = 50)), clique)
+
+  complete <- tidygraph::activate(tidygraph::create_complete(14), "edges") |>
+    tidygraph::mutate(weight = ifelse(clique[from] == clique[to], 20, 1)) |>
+    tidygraph::activate("nodes")
+  expect_identical(groups(complete, group_irm(sweeps = 50, model = "poisson")), rep(1L, 14))
+  expect_identical(groups(complete, group_irm(weight, sweeps = 50, model = "poisson")), clique)
+})
