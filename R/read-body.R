@@ -16,7 +16,8 @@ read_body <- function(source, layout, roles, options) {
   }
   rows <- source$count - layout$skip
   fields <- split(c(roles$ends, if (dec == layout$sep) roles$score))
-  if (layout$abc && !is_regular(fields, rows, roles)) {
+  mixed <- layout$sep == " " && source$has_tabs
+  if (layout$abc && (mixed || !is_regular(fields, rows, roles))) {
     return(read_ragged_labels(source, layout, roles, options))
   }
   if (!is_split(fields, rows)) abort_split(fields, rows, layout, source)

@@ -16,6 +16,7 @@ read_layout <- function(source, options, skip) {
   header <- options$header
   lines <- first_lines(source, skip + sample_lines)
   lines <- lines[seq_along(lines) > skip]
+  check_not_other_format(lines[1], skip + 1, source)
   extension <- tolower(tools::file_ext(sub("[.]gz$", "", source$path, ignore.case = TRUE)))
   sep <- options$sep %||% guess_separator(lines, extension)
   # The label format has no quoting, but write.table() puts quotes on every line.
@@ -29,6 +30,7 @@ read_layout <- function(source, options, skip) {
   # A title may have had more fields than the table.
   if (layout$skip > skip) layout$cells <- sample_cells(layout, source)
   layout$span <- ncol(layout$cells)
+  if (!isFALSE(header)) check_not_matrix(layout, source)
   sign <- if (is.null(header)) header_sign(layout$cells) else if (header) "given" else "none"
   if (sign == "doubtful") {
     abort_line(source, layout$skip + 1, "is a header, or an edge whose weight is not a number.",
@@ -41,6 +43,32 @@ read_layout <- function(source, options, skip) {
   layout$names <- options$columns %||% layout$header
   if (!is.null(layout$names)) layout[c("width", "abc")] <- list(length(layout$names), FALSE)
   layout
+}
+
+# How the first line of another format starts, and what reads that.
+other_formats <- c(
+  "(mclheader" = "read_mci", "%%MatrixMarket" = "Matrix::readMM",
+  "*Vertices" = "igraph::read_graph", "<?xml" = "igraph::read_graph",
+  "graph [" = "igraph::read_graph"
+)
+
+check_not_other_format <- function(line, position, source) {
+  reader <- other_formats[startsWith(tolower(line), tolower(names(other_formats)))]
+  if (length(reader) > 0) {
+    abort_line(source, position, "starts a format that is not a list of edges.",
+               "Read it with {.fn {reader}}.")
+  }
+}
+
+check_not_matrix <- function(layout, source) {
+  cells <- layout$cells
+  if (min(dim(cells)) < 3 || !identical(cells[2:3, 1], cells[1, 2:3])) {
+    return(invisible())
+  }
+  if (all(is_numeral(cells[2:3, 2:3])) && (cells[1, 1] == "" || !any(is_numeral(cells[1, 2:3])))) {
+    abort_line(source, layout$skip + 1, "names the rows below it, as in an adjacency matrix.",
+               "Read a matrix with {.code as.matrix(read.csv(path, row.names = 1))}.")
+  }
 }
 
 guess_separator <- function(lines, extension) {
@@ -86,28 +114,37 @@ usual <- function(values) {
   values[which.max(tabulate(match(values, values)))]
 }
 
-# The rows above the table: those that hold no edge, and one of another width above a usual header.
+# The rows above the table: those that hold no edge, and one above a usual header.
 count_titles <- function(layout, header, source) {
   cells <- layout$cells
   count <- 0L
-  while (count < nrow(cells) && is_title(layout, count + 1L, header, source)) count <- count + 1L
+  is_preamble <- function(row) {
+    !isFALSE(header) && is_above_header(layout, row) || is_title(layout, row, header, source)
+  }
+  while (count < nrow(cells) && is_preamble(count + 1L)) count <- count + 1L
   if (count == nrow(cells)) {
     abort_line(source, layout$skip + 1, "has one field, and no edge follows it.",
                "If the fields have an unusual separator, give it as {.arg sep}.")
   }
-  count + (!isFALSE(header) && is_above_header(cells, count + 1L))
+  count
 }
 
-is_above_header <- function(cells, row) {
-  row + 1 < nrow(cells) && !any(is_numeral(cells[row, -(1:2)])) &&
-    sum(cells[row, ] != "") != sum(cells[row + 1, ] != "") && has_usual_names(cells, row + 1)
+is_above_header <- function(layout, row) {
+  cells <- layout$cells
+  if (row + 1 >= nrow(cells) || !has_usual_names(cells, row + 1)) {
+    return(FALSE)
+  }
+  # A row as wide as the header may be an edge, but a title's words can be any number.
+  sum(cells[row, ] != "") != sum(cells[row + 1, ] != "") ||
+    layout$sep == " " && any(is_weight_name(cells[row + 1, -(1:2)]))
 }
 
 is_title <- function(layout, row, header, source) {
   line <- layout$lines[row]
   spaced <- layout$sep == " " || layout$abc && !grepl("\t", line, fixed = TRUE)
   words <- if (spaced) strsplit(trimws(line), "[ \t]+")[[1]] else layout$cells[row, ]
-  if (sum(words != "") < 2) {
+  # KONECT starts its files with lines of `%` comments.
+  if (sum(words != "") < 2 || startsWith(line, "% ")) {
     return(TRUE)
   }
   spaced && !fits_rows_below(words, row, layout) && is_odd_title(words, row, layout, header, source)
@@ -125,11 +162,16 @@ fits_rows_below <- function(words, row, layout) {
   nrow(below) == 0 || any(alike) || names_a_node && length(words) <= 3 || !is.null(find_ends(words))
 }
 
-# Two words, or two and a number, are a title for certain only above an empty line or a comment.
+# Two words, or two and a number, could be an edge. They are a title above an empty line or a
+# comment, and where they lack both the tabs and the weights of the other rows.
 is_odd_title <- function(words, row, layout, header, source) {
   position <- layout$skip + row
   set_apart <- (as.double(line_number(source, position)) + 1) %in% source$dropped
-  could_be_edge <- length(words) == 2 || length(words) == 3 && is_numeral(words[3])
+  could_be_edge <- if (length(words) == 2) {
+    layout$sep == " " || usual(filled_width(layout$cells)) <= 2
+  } else {
+    length(words) == 3 && is_numeral(words[3])
+  }
   if (set_apart || !could_be_edge) {
     return(TRUE)
   }

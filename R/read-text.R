@@ -5,7 +5,7 @@
 # file          a UTF-8 file of only the lines that hold data, which may be `path` itself
 # count         how many those are
 # dropped       the numbers of the other lines
-# is_ascii, has_quotes
+# is_ascii, has_quotes, has_tabs
 
 check_path <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
   if (missing(path)) abort_argument("{.arg {arg}} is missing: give a file.", call = call)

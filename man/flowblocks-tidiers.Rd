@@ -63,3 +63,6 @@ glance(fit)
 augment(fit, data.frame(degree = igraph::degree(karate)))
 tidy(mcl_sweep(karate))
 }
+\seealso{
+\code{\link[=tidy.flowblocks_irm]{tidy.flowblocks_irm()}} for the IRM.
+}

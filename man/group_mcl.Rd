@@ -2,9 +2,12 @@
 % Please edit documentation in R/group.R
 \name{group_mcl}
 \alias{group_mcl}
+\alias{group_irm}
 \title{Cluster the nodes of a tidygraph}
 \usage{
 group_mcl(inflation = 2, weights = NULL, ...)
+
+group_irm(weights = NULL, ...)
 }
 \arguments{
 \item{inflation}{A number greater than 1.}
@@ -12,7 +15,7 @@ group_mcl(inflation = 2, weights = NULL, ...)
 \item{weights}{The edges' weights, evaluated among the edge columns. As everywhere in tidygraph,
 \code{NULL} means \strong{unweighted}, even if there is a column \code{weight}.}
 
-\item{...}{Other arguments of \code{\link[=mcl]{mcl()}}.}
+\item{...}{Other arguments of \code{\link[=mcl]{mcl()}} or \code{\link[=irm_gibbs]{irm_gibbs()}}.}
 }
 \value{
 An integer for each node in focus. Group 1 has most of them.
@@ -23,6 +26,6 @@ Use these inside \code{mutate()}, with the nodes active, as you would \code{\lin
 \examples{
 \dontshow{if (rlang::is_installed("tidygraph")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 tidygraph::create_notable("zachary") |>
-  tidygraph::mutate(group = group_mcl(inflation = 2))
+  tidygraph::mutate(group = group_mcl(inflation = 2), block = group_irm(sweeps = 100))
 \dontshow{\}) # examplesIf}
 }

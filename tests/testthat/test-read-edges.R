@@ -30,6 +30,9 @@ test_that("ordinary variants give the clean file's edges", {
     empty_rows = c("", rows(",")[1], " ", ",,", rows(",")[-1], "\"\",\"\",\"\"", ""),
     trailing = paste0(c("from,to,weight", rows(",")), ","),
     title = c("Hits of the second run", rows("\t")),
+    short_title = c("My network", rows("\t")),
+    title_over_header = c("Yeast network 2024", "from to weight", rows(" ")),
+    konect = c("% sym weighted", "% 3 4 4", rows(" ")),
     padded_title = c("My network,,", ",,", "from,to,weight", rows(",")),
     title_with_comma = c("Yeast, 2024", "from,to,weight", rows(",")),
     title_over_spaces = c("My network", "", rows(" ")),
@@ -112,8 +115,8 @@ test_that("the label format lets each line differ, however far down", {
   expect_equal(edges$weight, c(rep(1, 15000), 2, 3, rep(1, 15000)))
   expect_equal(edges$to[15001:15002], c("d", "f"))
   expect_equal(read_lines(c("a b", "b c 2", "c d NA"), ".abc")$weight, c(1, 2, NA))
-  mixed <- c("\"\u00c5 e\" \u0105", " a  b ", "b c", "c d\te")
-  expect_equal(read_lines(mixed)$from, c("\u00c5 e", "a", "b", "c d"))
+  mixed <- c("\"\u00c5 e\" \u0105", rep(" a  b ", 100), "c d\te")
+  expect_equal(unique(read_lines(mixed)$from), c("\u00c5 e", "a", "c d"))
   expect_warning(edges <- read_lines(c("a b", "", "c", "d e"), ".abc"), "line 3")
   expect_equal(edges, data.frame(from = c("a", "d"), to = c("b", "e")))
 })
@@ -171,6 +174,13 @@ test_that("a doubtful file is refused with the cause and the line", {
   expect_refusal(read_lines(c("a", "b")), "one field")
   expect_equal(read_lines("a\tb\t1,234", dec = ",")$weight, 1.234)
   expect_equal(read_lines("a\tb\t1,234", dec = ".")$weight, 1234)
+})
+
+test_that("other formats are not taken for edge lists", {
+  expect_refusal(read_edges(mci_file("0 1 $")), "read_mci")
+  expect_refusal(read_lines(c("%%MatrixMarket matrix", "3 3 1", "1 2 5")), "readMM")
+  expect_refusal(read_lines(c("*Vertices 2", "1 a", "2 b")), "read_graph")
+  expect_refusal(read_lines(c(",a,b", "a,0,1", "b,1,0")), "adjacency matrix")
 })
 
 test_that("empty files have no edges, and bad arguments are named", {

@@ -31,7 +31,8 @@ fn core_data_lines(bytes: &[u8], comments: bool) -> Robj {
             count = lines.count as f64,
             dropped = vector(lines.dropped.iter().map(|&line| line as f64))?,
             is_ascii = lines.is_ascii,
-            has_quotes = lines.has_quotes
+            has_quotes = lines.has_quotes,
+            has_tabs = lines.has_tabs
         ))
     })
 }

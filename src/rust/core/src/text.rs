@@ -41,6 +41,7 @@ pub struct DataLines {
     pub dropped: Vec<usize>,
     pub is_ascii: bool,
     pub has_quotes: bool,
+    pub has_tabs: bool,
 }
 
 pub fn data_lines(bytes: &[u8], comments: bool) -> Result<DataLines> {
@@ -50,10 +51,17 @@ pub fn data_lines(bytes: &[u8], comments: bool) -> Result<DataLines> {
         let line = lines(bytes).take_while(|line| is_text(line)).count() + 1;
         return Err(Error::Invalid(format!("Line {line} is not UTF-8 text.")));
     }
-    let (is_ascii, has_quotes) = (survey.is_ascii, survey.has_quotes);
+    let Survey { is_ascii, has_quotes, has_tabs, .. } = survey;
+    let found = |rewritten, count, dropped| DataLines {
+        rewritten,
+        count,
+        dropped,
+        is_ascii,
+        has_quotes,
+        has_tabs,
+    };
     if survey.is_clean && !bytes.starts_with(BYTE_ORDER_MARK) {
-        let count = survey.newlines;
-        return Ok(DataLines { rewritten: None, count, dropped: Vec::new(), is_ascii, has_quotes });
+        return Ok(found(None, survey.newlines, Vec::new()));
     }
     let mut kept = memory::with_capacity(bytes.len() + 1)?;
     let (mut count, mut dropped) = (0, Vec::new());
@@ -69,7 +77,7 @@ pub fn data_lines(bytes: &[u8], comments: bool) -> Result<DataLines> {
             count += 1;
         }
     }
-    Ok(DataLines { rewritten: Some(kept), count, dropped, is_ascii, has_quotes })
+    Ok(found(Some(kept), count, dropped))
 }
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -100,14 +108,15 @@ struct Survey {
     is_ascii: bool,
     has_nul: bool,
     has_quotes: bool,
+    has_tabs: bool,
 }
 
 impl Survey {
     fn of(bytes: &[u8]) -> Self {
         let doubtful_start =
             |byte: u8| is_filler(byte) | (byte == b'#') | (byte == BYTE_ORDER_MARK[0]);
-        let mut newlines = 0;
-        let (mut doubtful, mut bits, mut has_nul, mut has_quotes) = (false, 0, false, false);
+        let (mut newlines, mut bits, mut doubtful) = (0, 0, false);
+        let (mut has_nul, mut has_quotes, mut has_tabs) = (false, false, false);
         // Short chunks let the count stay in one byte, and the loop run in vector registers.
         for (chunk, following) in bytes.chunks(128).zip(bytes.get(1..).unwrap_or(&[]).chunks(128)) {
             let mut ends = 0u8;
@@ -116,6 +125,7 @@ impl Survey {
                 doubtful |= (byte == b'\r') | ((byte == b'\n') & doubtful_start(next));
                 has_nul |= byte == 0;
                 has_quotes |= byte == b'"';
+                has_tabs |= byte == b'\t';
                 bits |= byte;
             }
             newlines += usize::from(ends);
@@ -128,6 +138,7 @@ impl Survey {
             is_ascii: (bits | last).is_ascii(),
             has_nul: has_nul || *last == 0,
             has_quotes,
+            has_tabs,
         }
     }
 }
