@@ -16,8 +16,7 @@ read_body <- function(source, layout, roles, options) {
   }
   rows <- source$count - layout$skip
   fields <- split(c(roles$ends, if (dec == layout$sep) roles$score))
-  mixed <- layout$sep == " " && source$has_tabs
-  if (layout$abc && (mixed || !is_regular(fields, rows, roles))) {
+  if (layout$abc && !is_regular(fields, layout, roles, source)) {
     return(read_ragged_labels(source, layout, roles, options))
   }
   if (!is_split(fields, rows)) abort_split(fields, rows, layout, source)
@@ -38,9 +37,9 @@ first_empty <- function(column) {
 }
 
 # Whether the first lines of a file of labels spoke for all of it.
-is_regular <- function(fields, rows, roles) {
-  is_split(fields, rows) && length(fields) == length(roles$names) &&
-    is.na(first_empty(fields[[roles$ends[2]]]))
+is_regular <- function(fields, layout, roles, source) {
+  is_split(fields, source$count - layout$skip) && length(fields) == length(roles$names) &&
+    is.na(first_empty(fields[[roles$ends[2]]])) && (layout$sep == "\t" || !source$has_tabs)
 }
 
 # Finds the line at which fread() gave up, or joined lines.
