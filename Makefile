@@ -18,9 +18,12 @@ SOURCES = DESCRIPTION NAMESPACE src/rust/Cargo.lock \
 	$(shell find R data man src/rust -name target -prune -o -type f -print)
 LINTERS = rustfmt clippy lintr flake8
 TESTS = cargo-check cargo-test testthat generated $(LINTERS)
+INSTALLS = install-no-rust install-offline install-git install-devtools
+CRAN_CHECKS = cran-system cran-r-current cran-r-bare
+CHECKS = dist $(INSTALLS) $(CRAN_CHECKS) aarch64 site
 BENCHMARKS = $(basename $(notdir $(wildcard $(patsubst %,bench/%.R,mcl sweep irm vb))))
 
-.PHONY: demo test lint bench document install clean $(TESTS)
+.PHONY: demo test lint check bench document install clean $(TESTS) $(CHECKS)
 .NOTPARALLEL:
 
 demo:
@@ -29,20 +32,33 @@ demo:
 	@Rscript tools/demo.R
 
 test:
-	@tools/setup.sh run test
+	@tools/setup.sh run document test
 	@tools/steps.sh $(TESTS)
 
 lint:
 	@tools/setup.sh run test
 	@tools/steps.sh $(LINTERS)
 
+check:
+	@tools/setup.sh run check
+	@tools/steps.sh $(CHECKS)
+
+dist:
+	@tools/setup.sh run dist
+	@tools/dist.sh
+
+site:
+	@tools/setup.sh run site
+	@$(MAKE) --silent $(INSTALLED)
+	Rscript tools/site.R
+
 bench:
 	@tools/setup.sh run bench
 	@$(MAKE) install
 	for name in $(BENCHMARKS); do Rscript bench/$$name.R || exit; done
 
-# Regenerates the R wrappers, NAMESPACE and the help pages.
 document:
+	@tools/setup.sh run document
 	@tools/document.sh
 
 install:
@@ -83,3 +99,16 @@ lintr: $(INSTALLED)
 
 flake8:
 	flake8 --max-line-length 100 bench
+
+# The steps of `make check`. Most of them test the tarball that `make dist` left.
+
+$(INSTALLS): install-%:
+	tools/check-install.sh $*
+
+$(CRAN_CHECKS): cran-%:
+	tools/check-cran.sh $*
+
+aarch64:
+	tools/conda-env.sh rust-oldest
+	PATH="$$PWD/out/conda/rust-oldest/bin:$$PATH" cargo check --locked --target-dir out/aarch64 \
+		--manifest-path src/rust/core/Cargo.toml --target aarch64-unknown-linux-gnu

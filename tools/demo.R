@@ -1,5 +1,6 @@
 # Clusters the edge list named by DEMO_FILE, or else a graph that R ships, with both methods.
 library(flowblocks)
+options(rlang_backtrace_on_error = "none")
 
 # Prints a call, its value and the time that it took.
 demonstrate <- function(call) {
@@ -21,5 +22,5 @@ if (nzchar(path)) {
   cat("USCounties: the counties of the United States, linked where they touch\n")
   demonstrate(quote(mcl(USCounties, inflation = 1.4)))
   # A map has no natural blocks, so we ask for 20 regions.
-  demonstrate(quote(irm_gibbs(USCounties, chains = 2, weights = NA, max_clusters = 20)))
+  demonstrate(quote(irm_gibbs(USCounties, 100, 100, chains = 2, weights = NA, max_clusters = 20)))
 }

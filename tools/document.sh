@@ -1,10 +1,11 @@
 #!/bin/bash
-# Regenerates the R wrappers, NAMESPACE and the help pages. With --check it does so in a copy, and
-# fails if the copy then differs.
+# Regenerates the R wrappers, NAMESPACE, the help pages and the crates' credits. With --check it
+# does so in a copy, and fails if the copy then differs.
 set -euo pipefail
 
 root=$PWD
 generate() (
+  Rscript tools/credits.R > "$1/inst/COPYRIGHTS"
   cd "$1/src"
   R CMD cargo run --quiet --manifest-path "$root/src/rust/Cargo.toml" --bin document
   cd ..
@@ -19,8 +20,8 @@ fi
 copy=out/document
 rm -rf $copy
 mkdir -p $copy/src
-cp -R DESCRIPTION NAMESPACE R data man $copy
+cp -R DESCRIPTION NAMESPACE R data inst man $copy
 generate $copy
-for path in NAMESPACE R man; do
+for path in NAMESPACE R inst man; do
   diff -ru $path $copy/$path || { echo "$path is stale: run make document." && exit 1; }
 done

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs what the named jobs need and this machine lacks, from Debian's packages.
 #
-#   tools/setup.sh run test check site bench
+#   tools/setup.sh run document test dist check site bench
 set -euo pipefail
 
 fail() {
@@ -76,15 +76,20 @@ for job in "$@"; do
       need_programs Rscript:r-base-core gcc:build-essential
       need_r_packages Imports
       ;;
+    document) need_r_packages jsonlite pkgload roxygen2 ;;
     test)
       need_programs mcl flake8
-      need_r_packages Suggests lintr pkgload roxygen2
+      need_r_packages Suggests lintr
       need_cargo_command fmt rustfmt
       need_cargo_command clippy clippy
       ;;
+    dist)
+      need_programs pandoc xz:xz-utils
+      need_r_packages Suggests
+      ;;
     check)
-      need_programs checkbashisms:devscripts git pandoc qpdf xz:xz-utils
-      need_r_packages Suggests devtools jsonlite remotes
+      need_programs checkbashisms:devscripts git qpdf
+      need_r_packages devtools remotes
       ;;
     site)
       need_programs pandoc

@@ -1,0 +1,75 @@
+#!/bin/bash
+# Installs the package in one of the ways that people do, outside the checkout, and uses it.
+#
+#   tools/check-install.sh offline | git | devtools | no-rust
+set -euo pipefail
+
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/home" "$scratch/lib"
+cd "$scratch"
+export R_LIBS=$scratch/lib
+unset NOT_CRAN DEBUG
+
+run_both_methods='
+  stopifnot(unname(mcl(roads)$membership) == c(1, 1, 1, 1, 2, 2, 2))
+  set.seed(1)
+  two_cliques <- kronecker(diag(2), matrix(1, 10, 10))
+  stopifnot(irm_gibbs(two_cliques)$membership == rep(1:2, each = 10))
+  cat("Both methods run.\n")'
+
+# With the oldest Rust that we support, no way to fetch a crate, and a home that must stay empty.
+offline() {
+  (cd "$root" && tools/conda-env.sh rust-oldest)
+  HOME=$scratch/home CARGO_HOME=$scratch/home CARGO_NET_OFFLINE=true \
+    PATH=$root/out/conda/rust-oldest/bin:$PATH R CMD INSTALL "$root"/out/flowblocks_*.tar.gz
+  rmdir home
+  Rscript -e "library(flowblocks); $run_both_methods"
+}
+
+# From the last commit.
+from_git() {
+  URL=file://$root Rscript -e '
+    options(repos = character())
+    remotes::install_git(Sys.getenv("URL"), git = "external", dependencies = FALSE)'
+  Rscript -e "library(flowblocks, lib.loc = 'lib'); $run_both_methods"
+}
+
+# In a clone, where document() must restore what it generates.
+with_devtools() {
+  git clone --quiet "$root" clone
+  cd clone
+  rm man/mcl.Rd
+  sed -i /core_gzip/d R/extendr-wrappers.R
+  Rscript -e "devtools::document(); devtools::load_all(); $run_both_methods"
+  git diff --exit-code
+}
+
+expect_advice() {
+  if HOME=$scratch/home PATH=$scratch/bin R CMD INSTALL "$root"/out/flowblocks_*.tar.gz &> log; then
+    echo "It installed without a usable Rust." && exit 1
+  fi
+  cat log
+  grep -qF "$1" log
+  grep -qF https://rustup.rs log
+}
+
+# On a PATH that has all of this system's programs but Rust, and then an old one.
+no_rust() {
+  mkdir bin
+  ln -s /usr/bin/* bin
+  rm -f bin/cargo bin/rustc
+  expect_advice "rustc was not found"
+  printf '#!/bin/sh\necho rustc 1.63.0\n' > bin/rustc
+  chmod +x bin/rustc
+  expect_advice "rustc 1.63.0 is too old"
+}
+
+case $1 in
+  offline) offline ;;
+  git) from_git ;;
+  devtools) with_devtools ;;
+  no-rust) no_rust ;;
+  *) echo "Unknown way to install: $1" >&2 && exit 1 ;;
+esac
