@@ -32,7 +32,7 @@ reference:
   - title: Preparing a graph
     contents: [evalue_weights, mirror_edges, keep_strongest]
   - title: Scores and tables
-    contents: [partition_scores, flowblocks-tidiers, starts_with("group_")]
+    contents: [partition_scores, flowblocks-tidiers, starts_with("tidy."), starts_with("group_")]
   - title: Plots
     contents: [matches("plot")]
   - title: Data
