@@ -109,6 +109,6 @@ $(CRAN_CHECKS): cran-%:
 	tools/check-cran.sh $*
 
 aarch64:
-	tools/conda-env.sh rust-oldest
-	PATH="$$PWD/out/conda/rust-oldest/bin:$$PATH" cargo check --locked --target-dir out/aarch64 \
+	tools/conda-env.sh rust-aarch64
+	PATH="$$PWD/out/conda/rust-aarch64/bin:$$PATH" cargo check --locked --target-dir out/aarch64 \
 		--manifest-path src/rust/core/Cargo.toml --target aarch64-unknown-linux-gnu

@@ -14,7 +14,8 @@ case $1 in
   r-current) packages="r-base r-igraph>=2 $(r_packages Imports Suggests)" ;;
   r-bare) packages="r-base r-igraph>=2 $(r_packages Imports testthat knitr rmarkdown)" ;;
   r-mcl) packages="r-base r-mcl" ;;
-  rust-oldest) packages="rust=$minimum_rust rust-std-aarch64-unknown-linux-gnu=$minimum_rust" ;;
+  rust-oldest) packages="rust=$minimum_rust" ;;
+  rust-aarch64) packages="rust rust-std-aarch64-unknown-linux-gnu" ;;
   *) echo "Unknown environment: $1" >&2 && exit 1 ;;
 esac
 
@@ -27,6 +28,8 @@ fi
 
 echo "Installing with micromamba, into out/conda/$1: ${packages//$'\n'/ }"
 rm -rf "$prefix" "$prefix.list"
+mkdir -p out/conda
 # shellcheck disable=SC2086 # One word per package.
-micromamba create --yes --quiet --prefix "$prefix" --override-channels -c conda-forge $packages
+micromamba create --yes --prefix "$prefix" --override-channels -c conda-forge $packages \
+  > "$prefix.log" 2>&1 || { tail -n 40 "$prefix.log" && exit 1; }
 echo "$packages" > "$prefix.list"

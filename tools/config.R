@@ -47,7 +47,12 @@ debug <- !vendored && nzchar(Sys.getenv("DEBUG"))
 developing <- debug || (!vendored && nzchar(Sys.getenv("NOT_CRAN")))
 own_folder <- developing && nzchar(Sys.getenv("CARGO_TARGET_DIR"))
 
+# On Linux the debugging information of Rust's standard library is half of the shared object. CRAN
+# does not allow stripping it, so the linker compresses it.
+linux <- Sys.info()[["sysname"]] == "Linux"
+
 settings <- c(
+  LINK_FLAGS = if (linux) "-Wl,--compress-debug-sections=zlib" else "",
   PROFILE = if (debug) "dev" else "release",
   PROFILE_DIR = if (debug) "debug" else "release",
   TARGET_DIR = if (own_folder) "$(CARGO_TARGET_DIR)" else "rust/target",
