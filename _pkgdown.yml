@@ -26,7 +26,7 @@ reference:
   - title: The infinite relational model
     contents: [starts_with("irm_"), -irm_draws, -irm_diagnostics]
   - title: Reading a fitted model
-    contents: [irm_draws, block_matrix, starts_with("predict."), irm_diagnostics]
+    contents: [irm_draws, block_matrix, starts_with("predict."), soft_membership, irm_diagnostics]
   - title: Files
     contents: [read_edges, read_mci, write_clusters]
   - title: Preparing a graph

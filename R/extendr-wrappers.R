@@ -35,6 +35,10 @@ core_irm_blocks <- function(model, labels, parameters, place, host) .Call(wrap__
 
 core_irm_predict <- function(model, draws, parameters, cells, host) .Call(wrap__core_irm_predict, model, draws, parameters, cells, host)
 
+core_irm_vb <- function(model, settings, starts, host) .Call(wrap__core_irm_vb, model, settings, starts, host)
+
+core_irm_vb_predict <- function(ends, rates, cells, host) .Call(wrap__core_irm_vb_predict, ends, rates, cells, host)
+
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 
 core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)

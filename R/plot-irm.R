@@ -17,6 +17,16 @@ autoplot.flowblocks_irm <- function(object, type = "adjacency", ..., # nolint: o
   )
 }
 
+#' @rdname plot.flowblocks_fit
+#' @exportS3Method ggplot2::autoplot
+autoplot.flowblocks_irm_vb <- function(object, type = "adjacency", # nolint: object_name_linter.
+                                       ..., relation = NULL, side = NULL, nodes = NULL) {
+  check_dots_empty(...)
+  type <- check_choice(type, irm_partition_plots)
+  check_partition_arguments(type, relation, side, nodes)
+  plot_irm_partition(object, type, relation, side, nodes)
+}
+
 # The plots that need no draws.
 irm_partition_plots <- c("adjacency", "sizes", "blocks", "coclustering")
 

@@ -26,7 +26,8 @@
 #'
 #' Here `"adjacency"` shows the data as the model reads it: unobserved cells are grey, the
 #' Bernoulli model's links have no weights, and a diagonal that is not modelled is empty. Several
-#' relations, or several types of node, are drawn as panels.
+#' relations, or several types of node, are drawn as panels. A fit from [irm_vb()] has no chains,
+#' and so no `"trace"` or `"cluster_counts"`.
 #'
 #' @section Large graphs:
 #' A matrix with more than 250 rows or columns (fewer, in panels) is binned, so that a pixel shows
@@ -34,7 +35,7 @@
 #' which keeps sparse regions visible. Clusters with less than 1/150 of the nodes get no border.
 #' `"coclustering"` shows an even sample of 250 nodes, and `"trace"` one of 2,000 sweeps.
 #'
-#' @param x,object A result of [mcl()] or [irm_gibbs()].
+#' @param x,object A result of [mcl()], [irm_gibbs()] or [irm_vb()].
 #' @param y The igraph object that was clustered, for igraph's picture.
 #' @param type Which picture: see the sections below.
 #' @param ... For `plot(fit)`, the arguments of `autoplot()`. For `plot(fit, graph)`, those of

@@ -2,6 +2,7 @@
 % Please edit documentation in R/plot-irm.R, R/plot-mcl.R, R/plot.R
 \name{autoplot.flowblocks_irm}
 \alias{autoplot.flowblocks_irm}
+\alias{autoplot.flowblocks_irm_vb}
 \alias{autoplot.flowblocks_mcl}
 \alias{plot.flowblocks_fit}
 \title{Plot a fit}
@@ -15,6 +16,15 @@ autoplot.flowblocks_irm(
   nodes = NULL,
   variables = NULL,
   warmup = NULL
+)
+
+autoplot.flowblocks_irm_vb(
+  object,
+  type = "adjacency",
+  ...,
+  relation = NULL,
+  side = NULL,
+  nodes = NULL
 )
 
 autoplot.flowblocks_mcl(object, type = "adjacency", ..., iterations = NULL)
@@ -39,7 +49,7 @@ their nodes.}
 
 \item{iterations}{For \code{"flow"}, the iterations to show. \code{NULL} takes six, from start to end.}
 
-\item{x, object}{A result of \code{\link[=mcl]{mcl()}} or \code{\link[=irm_gibbs]{irm_gibbs()}}.}
+\item{x, object}{A result of \code{\link[=mcl]{mcl()}}, \code{\link[=irm_gibbs]{irm_gibbs()}} or \code{\link[=irm_vb]{irm_vb()}}.}
 
 \item{y}{The igraph object that was clustered, for igraph's picture.}
 }
@@ -85,7 +95,8 @@ bar split by chain.
 
 Here \code{"adjacency"} shows the data as the model reads it: unobserved cells are grey, the
 Bernoulli model's links have no weights, and a diagonal that is not modelled is empty. Several
-relations, or several types of node, are drawn as panels.
+relations, or several types of node, are drawn as panels. A fit from \code{\link[=irm_vb]{irm_vb()}} has no chains,
+and so no \code{"trace"} or \code{"cluster_counts"}.
 }
 
 \section{Large graphs}{

@@ -36,6 +36,7 @@ mod start;
 mod state;
 #[cfg(test)]
 mod tests;
+pub mod vb;
 
 pub use chain::{run_chains, Chain, Schedule};
 pub use draws::Draws;

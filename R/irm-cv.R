@@ -1,0 +1,197 @@
+#' Compare models of a graph by cross-validation
+#'
+#' Splits the cells of a graph into folds. Each model is fitted once for each fold, with that fold
+#' unobserved, and scored on how well it predicts the fold. All models get the same folds and
+#' predict the same outcome, so their scores can be compared, which their log joints cannot.
+#'
+#' @section The scores:
+#' The *log predictive density* is the sum, over all observed cells, of the log probability that a
+#' fit which did not see the cell gives to its outcome. Higher is better. A difference of less than
+#' two or three standard errors is weak evidence. The standard errors come from the spread between
+#' folds, so they include the noise of fitting, and are rough.
+#'
+#' The *AUC* is the chance that a held-out link gets a higher probability than a held-out non-link
+#' of the same fold, with ties counted as half. It judges only the ranking.
+#'
+#' @section Large graphs:
+#' Every link is held out once. If there are more non-links than `non_links`, a random sample of
+#' them stands for all, with weights to match. A fit then misses a larger share of the links than
+#' of the non-links, so its odds of a link are multiplied by the share of non-links that it saw,
+#' over the share of links. Time and memory thus follow the edges.
+#'
+#' @inheritParams irm_gibbs
+#' @param models What to compare: names of likelihoods, or a named list with a list of arguments for
+#'   each model. These may be `model`, the priors and the settings of a run of [irm_gibbs()]. With
+#'   `method = "vb"` they are those of [irm_vb()].
+#' @param folds The number of folds. The cost is this many fits of each model.
+#' @param ... Arguments for every model that takes them and does not set them itself, such as
+#'   `sweeps`, `warmup` and `chains`.
+#' @param outcome `"presence"` scores whether a cell has a link, which every model predicts.
+#'   `"count"` scores its exact count, which a Bernoulli model cannot. `NULL` is `"count"` if no
+#'   model is Bernoulli.
+#' @param non_links About how many non-links to hold out, over all folds. `NULL` is as many as there
+#'   are links, and at least 20,000.
+#' @param threads The most chains or starts that run at once. See [flowblocks-package] for the
+#'   default.
+#'
+#' @return A list of class `flowblocks_cv`:
+#'   * `scores`: a data frame with a row for each `model`, best first: its `log_density` and the
+#'     standard error `se`, its `difference` from the best and `difference_se`, and its mean `auc`.
+#'     `tidy()` gives it as a tibble.
+#'   * `folds`: the `log_density` and `auc` of each `model` and `fold`.
+#'   * `cells`: the held-out cells. Their `relation`, `from` and `to` are positions. Then come the
+#'     `value`, the `fold`, and the `weight`, the number of cells that each stands for.
+#'   * `probability`: each cell's held-out probability of a link, with a column for each model.
+#'   * `outcome`: what was scored.
+#' @examples
+#' set.seed(1)
+#' karate <- igraph::make_graph("Zachary")
+#' irm_cv(karate, c("bernoulli", "degree_corrected"), sweeps = 100, warmup = 50, chains = 2)
+#'
+#' # Two priors, and the variational fit.
+#' models <- list(learned = list(), flat = list(a = 1, b = 1), quick = list(method = "vb"))
+#' irm_cv(karate, models, sweeps = 100, warmup = 50, chains = 2)
+#' @export
+irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..., outcome = NULL,
+                   non_links = NULL, weights = NULL, directed = NULL, loops = NULL,
+                   two_mode = NULL, missing = NULL, threads = NULL, progress = TRUE) {
+  call <- environment()
+  if (base::missing(x)) abort_argument("{.arg x} is missing: give a graph.")
+  folds <- check_whole(folds, 2, 1000)
+  if (!is.null(non_links)) non_links <- check_whole(non_links, folds)
+  threads <- check_threads(threads)
+  progress <- check_flag(progress)
+  read <- function(model, cluster_relations) {
+    irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, call)
+  }
+  candidates <- cv_candidates(models, list(...), read, call)
+  outcome <- check_outcome(outcome, candidates, call)
+  cells <- cv_cells(candidates[[1]]$model, folds, non_links, call)
+  if (outcome == "presence") cells$value <- pmin(cells$value, 1)
+
+  # Models share a fold's seed, so that a score does not depend on what it is compared with.
+  seeds <- sample.int(2^48, folds)
+  if (progress) cli::cli_progress_bar("Cross-validation", total = folds * length(candidates))
+  probability <- matrix(0, nrow(cells), length(candidates), FALSE, list(NULL, names(candidates)))
+  log_density <- probability
+  for (fold in seq_len(folds)) {
+    own <- cells$fold == fold
+    for (at in seq_along(candidates)) {
+      found <- predict_fold(candidates[[at]], cells[own, ], outcome, seeds[fold], threads, call)
+      found <- correct_for_sampling(found, cells[own, ], folds)
+      probability[own, at] <- found$probability
+      log_density[own, at] <- log(pmax(found$mass, .Machine$double.xmin))
+      if (progress) cli::cli_progress_update()
+    }
+  }
+  new_cv(cells, probability, log_density, outcome)
+}
+
+check_outcome <- function(outcome, candidates, call) {
+  binary <- vapply(candidates, function(candidate) {
+    "bernoulli" %in% vapply(candidate$model$relations, `[[`, "", "model")
+  }, NA)
+  outcome <- outcome %||% if (any(binary)) "presence" else "count"
+  outcome <- check_choice(outcome, c("presence", "count"), call = call)
+  if (outcome == "count" && any(binary)) {
+    abort_argument(c(
+      "{.arg outcome} is {.val count}, but {.val {names(which(binary))[1]}} is a Bernoulli model.",
+      i = "Use {.code outcome = \"presence\"}, or compare only models of counts."
+    ), call = call)
+  }
+  outcome
+}
+
+# Fits without `cells`. Gives each one's `probability` of a link, and the `mass` of its value.
+predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
+  model <- candidate$model
+  places <- layer_table(model)
+  for (row in unique(cells$relation)) {
+    path <- c(places$relation[row], places$layer[row])
+    network <- model$relations[[path[1]]]$layers[[path[2]]]
+    network$missing <- Map(c, network$missing, cells[cells$relation == row, c("from", "to")])
+    model$relations[[path[1]]]$layers[[path[2]]] <- network
+  }
+  pairs <- c(lapply(places[c("relation", "layer")], `[`, cells$relation), cells[c("from", "to")])
+  if (candidate$method == "vb") {
+    fit <- run_vb(model, candidate$plan, threads, FALSE, call)
+    probability <- predict_vb_cells(fit, pairs, threads, FALSE, call)
+  } else {
+    settings <- c(candidate$plan$settings, seed = seed)
+    runs <- run_irm(model, settings, candidate$plan$starts, threads, FALSE, call)
+    fit <- new_irm_fit(runs, model, settings, threads, call)
+    probability <- predict_cells(fit, pairs, "probability", threads, FALSE, call)
+  }
+  mass <- if (outcome == "count") {
+    predict_cells(fit, c(pairs, cells["value"]), "mean", threads, FALSE, call)
+  } else {
+    ifelse(cells$value > 0, probability, 1 - probability)
+  }
+  list(probability = probability, mass = mass)
+}
+
+# A fit saw all but 1 / folds of the links, and all but `sampled` / folds of the non-links. By
+# Bayes' rule, its odds of a link are off by the ratio of those shares.
+correct_for_sampling <- function(found, cells, folds) {
+  odds <- (folds - cells$sampled) / (folds - 1)
+  total <- 1 + (odds - 1) * found$probability
+  list(
+    probability = found$probability * odds / total,
+    mass = found$mass * ifelse(cells$value > 0, odds, 1) / total
+  )
+}
+
+new_cv <- function(cells, probability, log_density, outcome) {
+  totals <- rowsum(cells$weight * log_density, cells$fold)
+  aucs <- apply(probability, 2, function(score) {
+    vapply(split(seq_along(score), cells$fold), function(own) {
+      weighted_auc(score[own], cells$value[own] > 0, cells$weight[own])
+    }, 0)
+  })
+  standard_error <- function(by_fold) sqrt(nrow(by_fold)) * apply(by_fold, 2, stats::sd)
+  gaps <- totals - totals[, which.max(colSums(totals))]
+  scores <- data.frame(
+    model = colnames(totals), log_density = colSums(totals), se = standard_error(totals),
+    difference = colSums(gaps), difference_se = standard_error(gaps),
+    auc = colMeans(aucs, na.rm = !all(is.na(aucs)))
+  )
+  structure(list(
+    scores = data.frame(scores[order(-scores$log_density), ], row.names = NULL),
+    folds = data.frame(
+      model = colnames(totals)[col(totals)], fold = c(row(totals)), log_density = c(totals),
+      auc = c(aucs)
+    ),
+    cells = cells[names(cells) != "sampled"], probability = probability, outcome = outcome
+  ), class = "flowblocks_cv")
+}
+
+# NA unless there are both links and non-links.
+weighted_auc <- function(score, is_link, weight = rep(1, length(score))) {
+  if (all(is_link) || !any(is_link)) {
+    return(NA_real_)
+  }
+  by_score <- rowsum(cbind(weight * is_link, weight * !is_link), rank(score, ties.method = "min"))
+  beaten <- cumsum(by_score[, 2]) - by_score[, 2] / 2
+  sum(by_score[, 1] * beaten) / prod(colSums(by_score))
+}
+
+#' @export
+print.flowblocks_cv <- function(x, ...) {
+  zeros <- x$cells$weight[x$cells$value == 0]
+  writeLines(paste0(
+    max(x$folds$fold), "-fold cross-validation of ",
+    c(presence = "link presence", count = "counts")[x$outcome], ": ",
+    count_of(nrow(x$cells) - length(zeros), "link"), " and ",
+    if (any(zeros > 1)) paste(big_number(length(zeros)), "of "),
+    count_of(round(sum(zeros)), "non-link")
+  ))
+  shown <- x$scores
+  shown[-1] <- Map(round, shown[-1], c(1, 1, 1, 1, 3))
+  print(shown, row.names = FALSE)
+  invisible(x)
+}
+
+#' @export
+tidy.flowblocks_cv <- function(x, ...) {
+  new_table(!!!x$scores)
+}

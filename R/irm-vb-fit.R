@@ -1,0 +1,199 @@
+# Building, printing and reading a variational fit of the IRM.
+
+new_vb_fit <- function(solutions, model, settings, call) {
+  bounds <- vapply(solutions, `[[`, 0, "bound")
+  solutions <- lapply(solutions[order(-bounds)], sort_solution, model)
+  best <- solutions[[1]]
+  model$types <- Map(function(type, soft) {
+    membership <- max.col(soft, "first")
+    type$membership <- structure(membership, names = type$names)
+    type$certainty <- structure(soft[cbind(seq_len(type$n), membership)], names = type$names)
+    type
+  }, model$types, best$soft)
+  converged <- all(vapply(solutions, `[[`, NA, "converged"))
+  if (!converged) {
+    cli::cli_warn(c(
+      "Variational Bayes did not settle in {count_of(settings$max_iter, 'iteration')}.",
+      i = "Raise {.arg max_iter} or {.arg tolerance}."
+    ), class = "flowblocks_warning_convergence", call = call)
+  }
+  names <- parameter_names(model)
+  new_irm_communities(
+    model, "infinite relational model, variational Bayes",
+    parameters = stats::setNames(best$parameters, names)[!is.na(names) & !duplicated(names)],
+    bound = best$bound, iterations = length(best$changes), converged = converged,
+    solutions = solutions, settings = settings, class = "flowblocks_irm_vb", call = call
+  )
+}
+
+# Numbers the clusters as a membership does, and puts those that are no node's likeliest last.
+sort_solution <- function(solution, model) {
+  orders <- lapply(stats::setNames(solution$soft, names(model$types)), function(soft) {
+    likeliest <- max.col(soft, "first")
+    union(unique(likeliest[order(relabel_by_size(likeliest))]), order(-colSums(soft)))
+  })
+  solution$soft <- Map(function(order, soft) soft[, order, drop = FALSE], orders, solution$soft)
+  ends <- orders[unlist(model$relations[[1]][c("rows", "columns")])]
+  solution$rates <- solution$rates[ends[[1]], ends[[2]], drop = FALSE]
+  solution
+}
+
+check_vb_fit <- function(fit, arg = "fit", call = parent.frame()) {
+  if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
+  if (!inherits(fit, "flowblocks_irm_vb") || !is.list(fit) || length(fit$solutions) == 0) {
+    abort_value(fit, "a fit from irm_vb()", arg, call)
+  }
+  fit
+}
+
+#' Read a variational fit of the IRM
+#'
+#' `soft_membership()` gives each node's probability of each cluster. `predict()` gives the
+#' probability of a link between two nodes, which is the mean of their possible blocks' link
+#' probabilities, averaged over all starts. To score held-out links, pass them to [irm_vb()] as
+#' `missing`. `summary()` adds the starts, the hyperparameters and the clusters to what is printed.
+#'
+#' [block_matrix()] and [coclustering()] read these fits too. There are no draws, so [irm_draws()],
+#' [irm_diagnostics()] and [irm_cluster_counts()] do not.
+#'
+#' @param fit,object A fit from [irm_vb()].
+#' @inheritParams irm_draws
+#' @inheritParams predict.flowblocks_irm
+#' @param pairs A matrix or data frame with two columns, where text means names and numbers mean
+#'   positions.
+#' @return `soft_membership()` gives a matrix of nodes by clusters, whose rows sum to 1. Column `k`
+#'   is cluster `k` of the membership, and clusters that are no node's likeliest come last.
+#'
+#'   `predict()` gives a numeric vector in the order of `pairs`.
+#'
+#'   `summary()` gives a list with the data frames `starts`, `parameters` and `clusters`.
+#' @examples
+#' hidden <- rbind(c(1, 2), c(17, 26))
+#' fit <- irm_vb(igraph::make_graph("Zachary"), missing = hidden)
+#' round(soft_membership(fit)[1:4, ], 2)
+#' predict(fit, hidden)
+#' summary(fit)
+#' @export
+soft_membership <- function(fit, side = "rows") {
+  fit <- check_vb_fit(fit)
+  soft <- soft_by_start(fit, side)[[1]]
+  dimnames(soft) <- list(find_type(fit, side)$names, seq_len(ncol(soft)))
+  soft
+}
+
+soft_by_start <- function(fit, side, call = parent.frame()) {
+  lapply(fit$solutions, function(solution) {
+    find_type(list(types = solution$soft, relations = fit$relations), side, call)
+  })
+}
+
+#' @rdname soft_membership
+#' @rawNamespace S3method(stats::predict, flowblocks_irm_vb)
+#' @method predict flowblocks_irm_vb
+predict.flowblocks_irm_vb <- function(object, pairs, ..., type = "mean", relation = NULL,
+                                      threads = NULL, progress = TRUE) {
+  check_dots_empty(...)
+  object <- check_vb_fit(object, "object")
+  check_choice(type, c("mean", "probability"))
+  cells <- cells_to_predict(pairs, object, relation)
+  predict_vb_cells(object, cells, check_threads(threads), check_flag(progress))
+}
+
+predict_vb_cells <- function(fit, cells, threads, progress, call = parent.frame()) {
+  relation <- fit$relations[[1]]
+  total <- 0
+  for (solution in fit$solutions) {
+    ends <- list(
+      rows = solution$soft[[relation$rows]],
+      columns = if (relation$shape == "two_mode") solution$soft[[relation$columns]]
+    )
+    total <- total + run_core(
+      function(host) core_irm_vb_predict(ends, solution$rates, cells, host), threads,
+      label = if (progress) function(stage) "Predicting", call = call
+    )
+  }
+  total / length(fit$solutions)
+}
+
+#' @export
+coclustering.flowblocks_irm_vb <- function(fit, nodes = NULL, # nolint: object_name_linter.
+                                           side = "rows") {
+  type <- find_type(check_vb_fit(fit), side)
+  chosen <- coclustered_nodes(nodes, type)
+  softs <- lapply(soft_by_start(fit, side), function(soft) soft[chosen, , drop = FALSE])
+  shares <- tcrossprod(do.call(cbind, softs) / sqrt(length(softs)))
+  for (same in split(seq_along(chosen), chosen)) shares[same, same] <- 1
+  if (!is.null(type$names)) dimnames(shares) <- rep(list(type$names[chosen]), 2)
+  pmin(shares, 1)
+}
+
+#' @export
+block_matrix.flowblocks_irm_vb <- function(fit, relation = 1, ..., # nolint: object_name_linter.
+                                           what = "mean", membership = NULL) {
+  check_dots_empty(...)
+  fit <- check_vb_fit(fit)
+  what <- check_choice(what, c("mean", "links", "pairs"))
+  membership <- membership %||% lapply(fit$types, `[[`, "membership")
+  irm_blocks(fit, membership, fit$solutions[[1]]$parameters, relation)[[what]]
+}
+
+vb_title <- "Infinite relational model, by variational Bayes"
+
+#' @export
+print.flowblocks_irm_vb <- function(x, ...) {
+  types <- Map(format_type, x$types, names(x$types), length(x$types))
+  writeLines(c(vb_title, format_relations(x), unlist(types), format_vb_run(x)))
+  invisible(x)
+}
+
+format_vb_run <- function(fit) {
+  starts <- length(fit$solutions)
+  paste0(
+    if (starts > 1) paste0("Best of ", starts, " starts: ") else "One start: ",
+    count_of(fit$iterations, "iteration"), sprintf(", evidence bound %.1f. ", fit$bound),
+    if (fit$converged) "Converged." else "NOT converged: raise `max_iter`."
+  )
+}
+
+#' @rdname soft_membership
+#' @export
+summary.flowblocks_irm_vb <- function(object, ...) {
+  check_dots_empty(...)
+  starts <- lapply(object$solutions, function(solution) {
+    clusters <- lapply(solution$soft, function(soft) max(max.col(soft, "first"), 0L))
+    names(clusters) <- suffixed("clusters", names(object$types), object$types)
+    list2DF(c(clusters, list(
+      bound = solution$bound, iterations = length(solution$changes), converged = solution$converged
+    )))
+  })
+  structure(list(
+    data = format_relations(object), run = format_vb_run(object), starts = do.call(rbind, starts),
+    parameters = data.frame(variable = names(object$parameters), value = unname(object$parameters)),
+    clusters = cluster_table(object)
+  ), class = "flowblocks_irm_vb_summary")
+}
+
+#' @export
+print.flowblocks_irm_vb_summary <- function(x, ...) {
+  writeLines(c(vb_title, x$data, x$run))
+  print_table("Starts:", x$starts)
+  print_table("Hyperparameters:", x$parameters)
+  print_table("Likeliest clusters:", x$clusters)
+  invisible(x)
+}
+
+# The size and mean certainty of each cluster of each type.
+cluster_table <- function(fit) {
+  clusters <- Map(function(type, name) {
+    size <- cluster_sizes(type$membership)
+    certainty <- c(rowsum(type$certainty, type$membership)) / size
+    data.frame(type = rep(name, length(size)), cluster = seq_along(size), size, certainty)
+  }, fit$types, names(fit$types))
+  do.call(rbind, unname(clusters))
+}
+
+print_table <- function(title, table, most = 12) {
+  writeLines(c("", title))
+  print(utils::head(table, most), digits = 3, row.names = FALSE)
+  if (nrow(table) > most) writeLines(paste(" and", count_of(nrow(table) - most, "more row")))
+}

@@ -1,0 +1,136 @@
+#' Fit the IRM quickly, by variational Bayes
+#'
+#' Fits the Bernoulli model of [irm_gibbs()] to one graph by averaged collapsed variational Bayes
+#' (Ishiguro et al. 2017). Each node gets a probability for each cluster, and the run stops by
+#' itself. The same call always gives the same fit: R's random numbers are not used.
+#'
+#' The approximation treats the nodes' labels as independent, so it is surer of them than the
+#' posterior is, and it gives no posterior for the number of clusters. For those, and for counts,
+#' degree correction or several relations, use [irm_gibbs()].
+#'
+#' @section The algorithm:
+#' The prior is a stick-breaking process, cut off at the clusters that the start has found. An
+#' iteration visits each node and sets its probability of cluster \eqn{k} in proportion to
+#' \deqn{\pi_k \prod_l \frac{B(a + n_{kl} + r_l, b + m_{kl} + s_l)}{B(a + n_{kl}, b + m_{kl})}.}
+#' Without the node, block \eqn{(k, l)} expects \eqn{n_{kl}} links and \eqn{m_{kl}} non-links, and
+#' the prior gives the cluster the weight \eqn{\pi_k}. The node expects \eqn{r_l} links and
+#' \eqn{s_l} non-links into cluster \eqn{l}. Arcs in and out, and a loop, go to their own blocks.
+#' This is the paper's zeroth-order update, ACVB0. A probability under 1e-5 of the node's largest
+#' becomes 0, and only every eighth iteration computes it again.
+#'
+#' During the warm-up, clusters that are no node's likeliest are dropped, and two that share nodes
+#' merge if that raises the bound on the evidence. The hyperparameters that are `NULL` move to their
+#' posterior mode, under the priors of [irm_gibbs()]. After the warm-up, the answer is the running
+#' mean of the probabilities, which must settle even if the updates do not. Each phase
+#' ends when an iteration over all clusters moves the nodes by less than `tolerance`.
+#'
+#' The updates find a local optimum, so there are several `starts`. The one with the highest lower
+#' bound on the evidence gives the memberships. [predict()] and [coclustering()] average over all.
+#'
+#' @section Limits:
+#' With \eqn{K} clusters, an iteration takes time proportional to \eqn{K} times the edges and
+#' unobserved cells, plus at most \eqn{K^2} times the nodes. A start may have 1,000 clusters of each
+#' type, and nodes times clusters may be 200 million. Each of those takes 8 bytes for each start.
+#'
+#' @inheritParams irm_gibbs
+#' @param x A graph in any [accepted form][flowblocks-input]. `NA` cells and weights are unobserved.
+#' @param model Only `"bernoulli"`.
+#' @param missing Pairs that are unobserved, whatever `x` holds there: a matrix or data frame with
+#'   two columns, where text means names and numbers mean positions.
+#' @param init `"auto"` is the sampler's search and 40 of its sweeps, from a fixed seed for each
+#'   start. The others make one start, whatever `starts` is: `"singletons"`, a membership, or the
+#'   point estimate of an earlier fit. No cluster is added later, so err towards too many.
+#' @param starts The number of starts.
+#' @param warmup The most iterations before the averaging begins.
+#' @param max_iter The most iterations after that. A run that needs more gives a warning.
+#' @param tolerance How far nodes may still move in an iteration, as their mean total variation.
+#'   The mean settles within `1 / tolerance + 8` iterations, and usually far sooner.
+#' @param threads The most starts that run at once, which never changes the result. See
+#'   [flowblocks-package] for the default.
+#'
+#' @return A fit of class `flowblocks_irm_vb`, which is also an igraph `communities` object. Read
+#'   its fields with `$`:
+#'   * `membership`: each node's likeliest cluster, with cluster 1 the largest, and `certainty`, its
+#'     probability. `rows`, `columns`, `types` and `relations` are as in [irm_gibbs()].
+#'   * `parameters`: the hyperparameters, and `bound`: the lower bound on the log evidence, given
+#'     those.
+#'   * `iterations`: the best start's number, warm-up included. `converged` says whether all starts
+#'     met the `tolerance`.
+#'   * `solutions`: a list for each start, best first, with its `soft` memberships by type, the link
+#'     probability of each block (`rates`), and the `changes` of its iterations.
+#' @seealso [soft_membership()], [block_matrix()], [coclustering()] and
+#'   [predict.flowblocks_irm_vb()] read a fit. [irm_cv()] compares it with the sampler.
+#' @references Ishiguro, K., Sato, I. and Ueda, N. (2017). Averaged collapsed variational Bayes
+#'   inference. *Journal of Machine Learning Research* 18, 1-29.
+#' @examples
+#' fit <- irm_vb(tutorial120$adjacency)
+#' fit
+#' table(found = fit$membership, planted = tutorial120$labels)
+#'
+#' karate <- irm_vb(igraph::make_graph("Zachary"))
+#' round(head(soft_membership(karate)), 2)
+#' @export
+irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a = NULL, b = NULL,
+                   block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
+                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = 4,
+                   warmup = 16, max_iter = 1100, tolerance = 1e-3, threads = NULL,
+                   progress = TRUE) {
+  check_dots_empty(...)
+  threads <- check_threads(threads)
+  progress <- check_flag(progress)
+  data <- irm_data(x, model, weights, directed, loops, two_mode, missing)
+  model <- irm_model(data, alpha, a, b, NULL, block_prior, max_clusters, given)
+  plan <- vb_plan(model, init, starts, warmup, max_iter, tolerance)
+  run_vb(model, plan, threads, progress)
+}
+
+max_vb_clusters <- 1000
+
+# The checked `settings`, and the `starts` as the core reads them.
+vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = parent.frame()) {
+  check_vb_model(model, call)
+  settings <- list(
+    starts = check_whole(starts, 1, 1000, call = call),
+    warmup = check_whole(warmup, 0, 1e6, call = call),
+    max_iter = check_whole(max_iter, 1, 1e6, call = call),
+    tolerance = check_number(tolerance, above = 0, call = call)
+  )
+  if (inherits(init, c("flowblocks_irm", "flowblocks_irm_vb"))) {
+    init <- unname(lapply(init$types, `[[`, "membership"))
+  }
+  if (is.character(init) && length(init) == 1) {
+    init <- check_choice(init, c("auto", "singletons"), call = call)
+  }
+  starts <- irm_starts(init, model, if (identical(init, "auto")) settings$starts else 1L, call)
+  clusters <- max(unlist(starts[[1]]$labels), 0)
+  if (clusters > max_vb_clusters) {
+    abort_argument(c(
+      "{.arg init} has {big_number(clusters)} clusters; the limit is
+       {big_number(max_vb_clusters)}.",
+      i = "Use {.code init = \"auto\"}, or a membership with fewer clusters."
+    ), call = call)
+  }
+  settings[c("starts", "init")] <- list(length(starts), attr(starts, "kind"))
+  list(settings = settings, starts = starts)
+}
+
+check_vb_model <- function(model, call) {
+  count <- length(layer_table(model)$name)
+  relation <- model$relations[[1]]
+  problem <- if (count > 1 || !is.null(relation$layer_type)) {
+    "Variational Bayes fits one graph, but {.arg x} is a set of {count_of(count, 'relation')}."
+  } else if (relation$model != "bernoulli") {
+    "Variational Bayes needs {.arg model} to be {.val bernoulli}, not {.val {relation$model}}."
+  }
+  if (!is.null(problem)) abort_argument(c(problem, i = "Use {.fn irm_gibbs}."), call = call)
+}
+
+run_vb <- function(model, plan, threads, progress, call = parent.frame()) {
+  core <- core_model(model)
+  solutions <- run_core(
+    function(host) core_irm_vb(core, plan$settings, plan$starts, host),
+    min(threads, length(plan$starts)), label = if (progress) function(stage) "Variational Bayes",
+    remedy = "Set {.arg max_clusters}, or lower {.arg starts} or {.arg threads}.", call = call
+  )
+  new_vb_fit(solutions, model, plan$settings, call)
+}
