@@ -25,7 +25,7 @@ fn core_mirror(network: List, settings: List, host: List) -> Robj {
         let edges = Fields(&network).edges()?;
         let ways = [("max", Mirror::Max), ("min", Mirror::Min), ("sum", Mirror::Sum)];
         let by = Fields(&settings).choice("by", &ways)?;
-        slots(&run(&host, |_| prepare::mirror(&Graph::new(&edges)?, by))?)
+        slots(&run(&host, |control| prepare::mirror(&Graph::new(&edges, control)?, by, control))?)
     })
 }
 
@@ -33,7 +33,9 @@ fn core_mirror(network: List, settings: List, host: List) -> Robj {
 fn core_keep_strongest(network: List, k: usize, mutual: bool, host: List) -> Robj {
     respond(|| {
         let edges = Fields(&network).edges()?;
-        slots(&run(&host, |_| prepare::keep_strongest(&Graph::new(&edges)?, k, mutual))?)
+        slots(&run(&host, |control| {
+            prepare::keep_strongest(&Graph::new(&edges, control)?, k, mutual)
+        })?)
     })
 }
 
@@ -45,7 +47,7 @@ fn core_scores(network: List, memberships: &[i32], count: usize, host: List) -> 
         let labels =
             memory::collect(memberships.iter().map(|&label| label.wrapping_sub(1) as u32))?;
         let rows: Vec<Scores> = run(&host, |control| {
-            let (graph, n) = (Graph::new(&edges)?, labels.len() / count.max(1));
+            let (graph, n) = (Graph::new(&edges, control)?, labels.len() / count.max(1));
             (0..count).map(|k| control.check().and(scores(&graph, &labels[k * n..][..n]))).collect()
         })?;
         let column = |score: fn(&Scores) -> f64| vector(rows.iter().map(score));
@@ -62,7 +64,7 @@ fn core_scores(network: List, memberships: &[i32], count: usize, host: List) -> 
 fn core_components(network: List, host: List) -> Robj {
     respond(|| {
         let edges = Fields(&network).edges()?;
-        positions(&run(&host, |_| component_labels(&Graph::new(&edges)?))?)
+        positions(&run(&host, |control| component_labels(&Graph::new(&edges, control)?))?)
     })
 }
 

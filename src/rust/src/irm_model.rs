@@ -39,8 +39,7 @@ impl ModelParts {
         let builders = builders.collect::<Result<Vec<_>>>()?;
         let types = self.types;
         run(host, |control| {
-            let relations =
-                builders.into_iter().map(|build| control.check().and_then(|()| build()));
+            let relations = builders.into_iter().map(|build| build(control));
             job(&Model::new(types, relations.collect::<Result<_>>()?)?, control)
         })
     }
@@ -50,7 +49,7 @@ impl ModelParts {
 fn builder<'a>(
     relation: &'a List,
     layers: &'a [[List; 2]],
-) -> Result<impl FnOnce() -> Result<Relation> + Send + 'a> {
+) -> Result<impl FnOnce(&Control) -> Result<Relation> + Send + 'a> {
     let fields = Fields(relation);
     let likelihoods = [
         ("bernoulli", Likelihood::Bernoulli),
@@ -73,9 +72,9 @@ fn builder<'a>(
         .iter()
         .map(|[links, missing]| Ok([Fields(links).edges()?, Fields(missing).edges()?]));
     let edges = edges.collect::<Result<Vec<_>>>()?;
-    Ok(move || {
+    Ok(move |control: &Control| {
         let layers = edges.iter().map(|[links, missing]| {
-            Ok(Layer { links: Graph::new(links)?, missing: Graph::new(missing)? })
+            Ok(Layer { links: Graph::new(links, control)?, missing: Graph::new(missing, control)? })
         });
         let layers = layers.collect::<Result<Vec<_>>>()?;
         let mut relation = Relation::new(likelihood, types, shape, loops, &layers)?;

@@ -13,11 +13,11 @@ fn core_mcl(network: List, settings: List, host: List) -> Robj {
         let edges = Fields(&network).edges()?;
         let settings = read_settings(&Fields(&settings))?;
         let (fit, modularity, mirrored) = run(&host, |control| {
-            let graph = Graph::new(&edges)?;
+            let graph = Graph::new(&edges, control)?;
             let mirrored = graph.was_asymmetric();
             let fit = mcl(graph, &settings, control)?;
             // Building the graph again costs less than holding it through the run's peak.
-            let graph = Graph::new(&edges)?;
+            let graph = Graph::new(&edges, control)?;
             let directed = edges.direction == Direction::Directed;
             let modularity = modularity(&graph, &fit.clustering.labels, directed)?;
             Ok((fit, modularity, mirrored))

@@ -60,7 +60,7 @@ pub fn arc_list(graph: &Graph) -> Result<List> {
 fn core_arcs(network: List, host: List) -> Robj {
     respond(|| {
         let edges = Fields(&network).edges()?;
-        arc_list(&run(&host, |_| Graph::new(&edges))?)
+        arc_list(&run(&host, |control| Graph::new(&edges, control))?)
     })
 }
 
@@ -71,7 +71,7 @@ fn core_modularity(network: List, membership: &[i32], host: List) -> Robj {
         let edges = Fields(&network).edges()?;
         let labels = memory::collect(membership.iter().map(|&label| label.wrapping_sub(1) as u32))?;
         let directed = edges.direction == Direction::Directed;
-        run(&host, |_| modularity(&Graph::new(&edges)?, &labels, directed))
+        run(&host, |control| modularity(&Graph::new(&edges, control)?, &labels, directed))
     })
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::control::Control;
 use crate::{memory, Error, Result};
 
 /// How the weights of a repeated pair combine.
@@ -51,14 +52,15 @@ pub struct Graph {
 
 impl Graph {
     /// Takes time linear in the edges, but for a sort of each node's arcs.
-    pub fn new(edges: &Edges) -> Result<Self> {
+    pub fn new(edges: &Edges, control: &Control) -> Result<Self> {
         edges.check()?;
-        let both_ways = edges.direction == Direction::Undirected;
-        let listed = Self::from_arcs(edges.sources, edges.targets, both_ways, || edges.iter())?;
-        let mut graph = listed.merged(edges.repeats)?;
-        if edges.direction == Direction::Mirrored && graph != graph.transposed()? {
-            let n = edges.sources;
-            graph = Self::from_arcs(n, n, true, || graph.arcs())?.merged(Repeats::Max)?;
+        let (shape, both_ways) =
+            ([edges.sources, edges.targets], edges.direction == Direction::Undirected);
+        let listed = Self::from_arcs(shape, both_ways, || edges.iter(), control)?;
+        let mut graph = listed.merged(edges.repeats, control)?;
+        if edges.direction == Direction::Mirrored && graph != graph.transposed(control)? {
+            let listed = Self::from_arcs(shape, true, || graph.arcs(), control)?;
+            graph = listed.merged(Repeats::Max, control)?;
             graph.was_asymmetric = true;
         }
         Ok(graph)
@@ -104,9 +106,9 @@ impl Graph {
             .flat_map(|from| self.leaving(from).map(move |(to, weight)| (from, to, weight)))
     }
 
-    pub fn transposed(&self) -> Result<Self> {
+    pub fn transposed(&self, control: &Control) -> Result<Self> {
         let reversed = || self.arcs().map(|(from, to, weight)| (to, from, weight));
-        Self::from_arcs(self.target_count, self.source_count(), false, reversed)
+        Self::from_arcs([self.target_count, self.source_count()], false, reversed, control)
     }
 
     #[inline]
@@ -118,25 +120,26 @@ impl Graph {
     ///
     /// Each thread reads all the arcs and places those of its own block of rows.
     fn from_arcs<I: Iterator<Item = (usize, usize, f64)>>(
-        sources: usize,
-        target_count: usize,
+        [sources, target_count]: [usize; 2],
         both_ways: bool,
         arcs: impl Fn() -> I + Sync,
+        control: &Control,
     ) -> Result<Self> {
         let mut starts = memory::filled(sources + 1, 0)?;
-        arcs().for_each(|(from, to, _)| {
+        arcs().try_for_each(|(from, to, _)| {
             starts[from + 1] += 1;
             if both_ways && from != to {
                 starts[to + 1] += 1;
             }
-        });
+            control.check()
+        })?;
         for node in 0..sources {
             starts[node + 1] += starts[node];
         }
         let mut graph = Self {
             target_count,
-            targets: memory::filled(starts[sources], 0)?,
-            weights: memory::filled(starts[sources], 0.0)?,
+            targets: memory::filled_in_parallel(starts[sources], 0)?,
+            weights: memory::filled_in_parallel(starts[sources], 0.0)?,
             starts,
             was_asymmetric: false,
         };
@@ -149,20 +152,24 @@ impl Graph {
                     *slot += 1;
                 }
             };
-            arcs().for_each(|(from, to, weight)| {
+            arcs().try_for_each(|(from, to, weight)| {
                 place(from, to, weight);
                 if both_ways && from != to {
                     place(to, from, weight);
                 }
-            });
-            Ok::<_, Error>(())
+                control.check()
+            })
         })?;
         Ok(graph)
     }
 
     /// Sorts each row and combines its repeats.
-    fn merged(mut self, repeats: Repeats) -> Result<Self> {
-        self.blocks().into_par_iter().try_for_each(Block::sort_rows)?;
+    fn merged(mut self, repeats: Repeats, control: &Control) -> Result<Self> {
+        self.blocks().into_par_iter().try_for_each(|block| block.sort_rows(control))?;
+        let rises = |node: usize| self.targets(node).is_sorted_by(|a, b| a < b);
+        if (0..self.source_count()).into_par_iter().all(rises) {
+            return Ok(self);
+        }
         let (mut kept, mut start) = (0, 0);
         for node in 0..self.source_count() {
             let end = self.starts[node + 1];
@@ -220,13 +227,14 @@ impl<'a> Block<'a> {
     }
 
     /// Repeats keep their listed order, so both directions of a pair add up to the same bits.
-    fn sort_rows(self) -> Result<()> {
+    fn sort_rows(self, control: &Control) -> Result<()> {
         let (mut keys, mut listed) = (Vec::<u64>::new(), Vec::new());
         for span in self.spans() {
             let (targets, weights) = (&mut self.targets[span.clone()], &mut self.weights[span]);
             if targets.is_sorted() {
                 continue;
             }
+            control.check()?;
             keys.clear();
             listed.clear();
             memory::reserve(&mut keys, targets.len())?;
@@ -307,7 +315,8 @@ mod tests {
             (Direction::Undirected, Repeats::Sum, 7.0, 7.0),
             (Direction::Mirrored, Repeats::Sum, 4.0, 4.0),
         ] {
-            let graph = Graph::new(&Edges { direction, repeats, ..REPEATED }).unwrap();
+            let graph =
+                Graph::new(&Edges { direction, repeats, ..REPEATED }, &Control::default()).unwrap();
             let arcs: Vec<_> = graph.arcs().collect();
             assert_eq!(arcs, [(0, 1, forward), (1, 0, back), (2, 2, 5.0)]);
             assert_eq!(graph.was_asymmetric(), direction == Direction::Mirrored);
@@ -318,7 +327,7 @@ mod tests {
     fn ends_outside_the_graph_are_refused() {
         for bad in [0, -1, 4, i32::MIN] {
             let edges = Edges { to: &[2, 1, 2, 3, bad], ..REPEATED };
-            assert!(matches!(Graph::new(&edges), Err(Error::Invalid(_))));
+            assert!(matches!(Graph::new(&edges, &Control::default()), Err(Error::Invalid(_))));
         }
     }
 }

@@ -6,6 +6,8 @@
 use std::cell::Cell;
 use std::hint::black_box;
 
+use rayon::prelude::*;
+
 use crate::{Error, Result};
 
 /// Bytes that must stay free for the small, ordinary allocations between two checks.
@@ -29,6 +31,13 @@ pub fn with_capacity<T>(capacity: usize) -> Result<Vec<T>> {
 pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
     let mut vector = with_capacity(len)?;
     vector.resize(len, value);
+    Ok(vector)
+}
+
+/// Like [`filled`], but shares the page faults among the threads of the current pool.
+pub fn filled_in_parallel<T: Copy + Send + Sync>(len: usize, value: T) -> Result<Vec<T>> {
+    let mut vector = with_capacity(len)?;
+    (0..len).into_par_iter().with_min_len(1 << 16).map(|_| value).collect_into_vec(&mut vector);
     Ok(vector)
 }
 

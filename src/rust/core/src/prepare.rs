@@ -2,6 +2,7 @@
 
 use std::iter::Peekable;
 
+use crate::control::Control;
 use crate::graph::Graph;
 use crate::sparse::SparseMatrix;
 use crate::{memory, Error, Result};
@@ -14,8 +15,8 @@ pub enum Mirror {
     Sum,
 }
 
-pub fn mirror(graph: &Graph, by: Mirror) -> Result<SparseMatrix> {
-    let reversed = graph.transposed()?;
+pub fn mirror(graph: &Graph, by: Mirror, control: &Control) -> Result<SparseMatrix> {
+    let reversed = graph.transposed(control)?;
     let entries = (0..graph.source_count()).flat_map(|node| {
         let mut leaving = graph.leaving(node).peekable();
         let mut entering = reversed.leaving(node).peekable();

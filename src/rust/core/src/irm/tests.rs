@@ -27,8 +27,8 @@ fn random_graph(
         if shape == Shape::Undirected { Direction::Undirected } else { Direction::Directed };
     let [sources, targets] = sizes;
     let repeats = Repeats::Sum;
-    Graph::new(&Edges { sources, targets, from: &from, to: &to, weight: None, direction, repeats })
-        .unwrap()
+    let edges = Edges { sources, targets, from: &from, to: &to, weight: None, direction, repeats };
+    Graph::new(&edges, &crate::control::Control::default()).unwrap()
 }
 
 /// The part of the log likelihood that depends on the labels, from the cells alone.

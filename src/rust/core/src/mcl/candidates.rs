@@ -3,7 +3,6 @@
 use wide::CmpGe;
 
 use super::column::Entry;
-use super::inflate::root;
 use super::lanes::{LaneRows, Lanes, LANES};
 use super::prune::{Rule, Summary};
 use crate::{memory, Result};
@@ -50,16 +49,13 @@ fn summarise(rows: &[Lanes], threshold: f32) -> [Summary; LANES] {
         largest = largest.fast_max(row);
         squares += row * row;
         mass_above += above & row;
-        count_above = count_above - as_counts(above);
+        count_above -= as_counts(above);
     }
-    // Sampling leaves the mass only close to 1.
-    let unevenness = ((largest - squares / mass) / mass).to_array();
-    let (largest, mass_above) = (largest.to_array(), (mass_above / mass).to_array());
-    std::array::from_fn(|lane| Summary {
-        largest: largest[lane],
-        unevenness: unevenness[lane],
-        count_above: count_above.to_array()[lane] as usize,
-        mass_above: mass_above[lane],
+    std::array::from_fn(|lane| {
+        let [mass, squares, mass_above] =
+            [mass, squares, mass_above].map(|sum| sum.to_array()[lane].into());
+        let count_above = count_above.to_array()[lane] as usize;
+        Summary::new(largest.to_array()[lane], mass, squares, count_above, mass_above)
     })
 }
 
@@ -72,9 +68,7 @@ fn as_counts(mask: Lanes) -> wide::i32x8 {
 #[inline(always)]
 fn floors(rows: &[Lanes], summaries: &[Summary; LANES], rule: &Rule) -> [Floor; LANES] {
     let pruning = &rule.pruning;
-    // Entries below this share of the largest are negligible after inflation, even all together.
-    let most_kept = pruning.select.max(pruning.recover) as f32;
-    let negligible = root(rule.tolerance.negligible_mass / most_kept, rule.inflation);
+    let negligible = rule.negligible_share();
     let mut lower_floors = None;
     let mut floors = [Floor { value: 0.0, count: 0 }; LANES];
     for (lane, whole) in summaries.iter().enumerate() {
@@ -103,7 +97,7 @@ fn count_halvings(rows: &[Lanes], threshold: f32) -> [(f32, [i32; LANES]); HALVI
     let mut counts = [wide::i32x8::ZERO; HALVINGS];
     for row in rows {
         for (count, floor) in counts.iter_mut().zip(floors) {
-            *count = *count - as_counts(row.cmp_ge(Lanes::splat(floor)));
+            *count -= as_counts(row.cmp_ge(Lanes::splat(floor)));
         }
     }
     std::array::from_fn(|step| (floors[step], counts[step].to_array()))

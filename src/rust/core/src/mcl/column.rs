@@ -2,12 +2,15 @@
 
 use std::hint::black_box;
 
+use super::sampling::Draw;
 use crate::{memory, Result};
 
 /// Columns longer than this are stored by falling value, to within an eighth of an octave.
 pub const SHORT: usize = 24;
 /// Columns longer than this may be packed.
 const LONG: usize = 96;
+/// How many columns ahead of the one being read to prefetch.
+pub const LOOKAHEAD: usize = 6;
 /// Entries are sampled this many at a time.
 const CHUNK: usize = 8;
 /// Rows wider than this would leave a packed value too few bits.
@@ -109,7 +112,7 @@ impl Column {
     pub fn median(&self) -> f32 {
         match self {
             Self::Exact(entries) => entries[entries.len() / 2].value,
-            Self::Packed(_, packing) => f32::from_bits(u32::from(packing.median) << 16),
+            Self::Packed(_, packing) => packing.median(),
         }
     }
 
@@ -134,15 +137,14 @@ impl Column {
     ///
     /// Entries go in chunks. One whose level (its first value) reaches `limit` is always visited;
     /// a lower one is visited with probability `level / limit`, scaled by the inverse of that.
-    /// `draw`, uniform in (0, 1], decides for all chunks at once, so the sample is a prefix.
+    /// One uniform number decides for all chunks at once, so the sample is a prefix.
     #[inline(always)]
-    pub fn sample(&self, limit: f32, draw: f32, visit: impl FnMut(u32, f32)) {
+    pub fn sample(&self, draw: Draw, visit: impl FnMut(u32, f32)) {
         match self {
             Self::Exact(entries) => sample(
                 entries,
                 #[inline(always)]
                 |entry| entry,
-                limit,
                 draw,
                 visit,
             ),
@@ -150,32 +152,45 @@ impl Column {
                 words,
                 #[inline(always)]
                 |word| packing.unpack(word),
-                limit,
                 draw,
                 visit,
             ),
         }
     }
 
-    /// Asks the processor to start loading the column.
+    /// Asks the processor to start loading what `draw` will read first.
     #[inline(always)]
-    pub fn prefetch(&self) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_mm_prefetch, _MM_HINT_T0};
-            let start: *const i8 = match self {
-                Self::Exact(entries) => entries.as_ptr().cast(),
-                Self::Packed(words, _) => words.as_ptr().cast(),
-            };
-            for line in 0..6 {
-                // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
-                unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64 * line)) };
+    pub fn prefetch(&self, draw: Draw) {
+        let start: *const u8 = match self {
+            Self::Exact(entries) => entries.as_ptr().cast(),
+            Self::Packed(words, packing) => {
+                if packing.median() >= draw.limit * draw.uniform {
+                    (2..6).for_each(|line| prefetch(words.as_ptr().wrapping_add(16 * line)));
+                }
+                words.as_ptr().cast()
             }
-        }
+        };
+        prefetch(start);
+        prefetch(start.wrapping_add(64));
+    }
+}
+
+/// Asks the processor to start loading a cache line.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 
 impl Packing {
+    #[inline(always)]
+    fn median(self) -> f32 {
+        f32::from_bits(u32::from(self.median) << 16)
+    }
+
     #[inline(always)]
     fn row_mask(self) -> u32 {
         (1 << self.row_bits) - 1
@@ -198,19 +213,18 @@ impl Packing {
 fn sample<T: Copy>(
     stored: &[T],
     unpack: impl Fn(T) -> Entry,
-    limit: f32,
-    draw: f32,
+    Draw { limit, uniform }: Draw,
     mut visit: impl FnMut(u32, f32),
 ) {
     let chunks = stored.chunks_exact(CHUNK);
     let rest = chunks.remainder();
     // Levels are compared as bits, which needs no branch.
     let limit = limit.max(f32::MIN_POSITIVE);
-    let (floor, mut level, mut scale) = ((limit * draw).to_bits(), limit.to_bits(), 1.0);
+    let (floor, mut level, mut scale) = ((limit * uniform).to_bits(), limit.to_bits(), 1.0);
     for chunk in chunks {
         let mut values = [0.0; CHUNK];
-        for (value, &item) in values.iter_mut().zip(chunk) {
-            *value = unpack(item).value;
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = unpack(chunk[index]).value;
         }
         level = level.min(values[0].to_bits());
         if level < floor {
@@ -221,8 +235,8 @@ fn sample<T: Copy>(
             *value *= scale;
         }
         // Held in memory, a value is broadcast by the load that reads it, at no cost.
-        for (&value, &item) in black_box(&values).iter().zip(chunk) {
-            visit(unpack(item).row, value);
+        for (index, &value) in black_box(&values).iter().enumerate() {
+            visit(unpack(chunk[index]).row, value);
         }
     }
     for &item in rest {

@@ -45,7 +45,7 @@ impl<'a> Component<'a> {
                 first_entries(graph, node, settings.loops, |node| places[node].0, entries)?;
                 let (row, node_count) = (places[node].0, places[node].1 as usize);
                 let tolerance =
-                    Tolerance { negligible_mass: 0.0, ..Tolerance::new(settings, node_count) };
+                    Tolerance { negligible_mass: 0.0, ..Tolerance::new(settings, node_count, 0) };
                 let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count };
                 let whole =
                     Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };

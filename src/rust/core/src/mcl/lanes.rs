@@ -3,6 +3,7 @@
 use wide::f32x8;
 
 use super::column::Column;
+use super::sampling::Draw;
 use crate::{memory, Result};
 
 pub const LANES: usize = 8;
@@ -59,7 +60,7 @@ impl LaneRows {
         for (lane, &node) in nodes.iter().enumerate() {
             let mut weights = [0.0; LANES];
             weights[lane] = 1.0;
-            self.add(Sample { column: &matrix[node as usize], weights, limit: 0.0, draw: 0.0 })?;
+            self.add(Sample { column: &matrix[node as usize], weights, draw: Draw::WHOLE })?;
         }
         Ok(())
     }
@@ -126,8 +127,8 @@ fn accumulate(sums: &mut Lanes, terms: [f32; LANES]) {
 
 #[inline(always)]
 pub fn added(mut sums: [f32; LANES], terms: [f32; LANES]) -> [f32; LANES] {
-    for (sum, term) in sums.iter_mut().zip(terms) {
-        *sum += term;
+    for (lane, sum) in sums.iter_mut().enumerate() {
+        *sum += terms[lane];
     }
     sums
 }
@@ -145,8 +146,7 @@ pub fn scaled(mut weights: [f32; LANES], value: f32) -> [f32; LANES] {
 pub struct Sample<'a> {
     pub column: &'a Column,
     pub weights: [f32; LANES],
-    pub limit: f32,
-    pub draw: f32,
+    pub draw: Draw,
 }
 
 impl Update for Sample<'_> {
@@ -157,9 +157,8 @@ impl Update for Sample<'_> {
 
     #[inline(always)]
     fn apply(self, mut add: impl FnMut(u32, [f32; LANES])) {
-        let Self { column, weights, limit, draw } = self;
+        let Self { column, weights, draw } = self;
         column.sample(
-            limit,
             draw,
             #[inline(always)]
             |row, value| add(row, scaled(weights, value)),

@@ -19,6 +19,7 @@ mod panel;
 mod plain;
 mod product;
 mod prune;
+mod sampling;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -108,6 +109,7 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     let mut multiplier = Multiplier::new(settings, control);
     let (mut history, mut matrices) = (Vec::new(), Vec::new());
     while history.len() < settings.max_iter && !components.iter().all(Component::has_converged) {
+        multiplier.iteration = history.len() + 1;
         if history.len() >= STEADY_ITERATIONS {
             multiplier.settings.inflation *= INFLATION_CREEP;
         }

@@ -2,27 +2,19 @@
 //!
 //! The product of the matrix with a column `w` is the sum over *sources* `k` of `w[k] * matrix[k]`.
 //! Similar columns have the same sources, so each source is read once for the whole panel.
-//!
-//! Most products are far too small to matter one by one, but leaving them out would bias every
-//! entry the same way, which acts like extra inflation. So those below a cut-off are *sampled*:
-//! each is added with a probability in proportion to its size, and scaled up to match. The draws
-//! are a fixed sequence, so results repeat. Sources that form dense tiles are added exactly.
+//! Sources that form dense tiles are added exactly, and the others are sampled.
 
-use super::column::{Column, SHORT};
+use super::column::{Column, LOOKAHEAD, SHORT};
 use super::lanes::{LaneRows, Sample, LANES};
+use super::sampling::{Draw, Sampler};
 use super::tiles::{add_tile, TileCache, Tiling};
-use super::tolerance::Tolerance;
 use crate::{memory, Result};
 
-/// The cut-off is at most this share of a source's largest value. A flat column is sampled whole or
-/// not at all, so one draw must not carry much mass.
-const FLAT_CUTOFF: f32 = 3e-4;
+/// A panel whose sources serve fewer lanes than this, on average, is slower than the plain kernel,
+/// unless it can use the direct layout.
+const LEAST_SHARING: f32 = 2.5;
 /// About how many new rows a source touches, to choose the layout of the sums.
 const ROWS_PER_SOURCE: usize = 16;
-/// How many sources ahead to prefetch.
-const LOOKAHEAD: usize = 6;
-/// 2^32 over the golden ratio: steps of this size spread the draws most evenly.
-const GOLDEN_STEP: u32 = 0x9E37_79B9;
 
 #[derive(Default)]
 pub struct Panel {
@@ -39,55 +31,53 @@ struct Source {
     node: u32,
     /// Its place among the weights.
     place: u32,
-    /// The cut-off over its weight: smaller values of the column are sampled.
-    limit: f32,
-    draw: f32,
+    draw: Draw,
 }
 
 vectorized! {
-    /// `left` times the columns `nodes` of `right`.
+    /// `left` times the columns `nodes` of `right`, unless they have too little in common.
     pub fn expand_panel<'a>(
         panel: &'a mut Panel,
         left: &Tiling,
         right: &[Column],
         nodes: &[u32],
-        tolerance: Tolerance,
-    ) -> Result<&'a LaneRows> {
+        sampler: Sampler,
+    ) -> Result<Option<&'a LaneRows>> {
         panel.weights.load(right, nodes)?;
-        let (mut sources, work) = panel.plan(left, nodes[0], tolerance.cutoff)?;
-        let row_count = left.matrix.len();
-        let direct = sources.len() * ROWS_PER_SOURCE >= row_count && work >= row_count as f32;
-        panel.sums.reset(row_count, direct)?;
+        let entries: usize = nodes.iter().map(|&node| right[node as usize].len()).sum();
+        let (source_count, row_count) = (panel.weights.lanes().len(), left.matrix.len());
+        let is_spread = source_count * ROWS_PER_SOURCE >= row_count;
+        if !is_spread && (entries as f32) < LEAST_SHARING * source_count as f32 {
+            return Ok(None);
+        }
+        let (mut sources, work) = panel.plan(left, sampler)?;
+        panel.sums.reset(row_count, is_spread && work >= row_count as f32)?;
         panel.add_tiles(left, &mut sources)?;
         add_samples(panel, left.matrix, &sources)?;
-        Ok(&panel.sums)
+        Ok(Some(&panel.sums))
     }
 }
 
 impl Panel {
     /// How to sample each source, and about how many entries that will read.
     #[inline(always)]
-    fn plan(&mut self, left: &Tiling, seed: u32, cutoff: f32) -> Result<(Vec<Source>, f32)> {
+    fn plan(&mut self, left: &Tiling, mut sampler: Sampler) -> Result<(Vec<Source>, f32)> {
         memory::grow(&mut self.tile_work, left.count(), 0.0)?;
         let mut sources = memory::with_capacity(self.weights.lanes().len())?;
-        let mut phase = seed.wrapping_mul(0x85EB_CA6B);
         let mut total_work = 0.0;
         for (place, &weights) in self.weights.lanes().iter().enumerate() {
             let node = self.weights.row_at(place);
             let column = &left.matrix[node as usize];
-            let (mut limit, mut work) = (0.0, column.len() as f32);
+            let draw = sampler.draw(column, (weights * weights).reduce_add().sqrt());
+            let mut work = column.len() as f32;
             if column.len() > SHORT {
-                limit = cutoff.min(FLAT_CUTOFF * column.top())
-                    / (weights * weights).reduce_add().sqrt();
-                work *= (column.median() / limit).min(1.0);
+                work *= (column.median() / draw.limit).min(1.0);
                 if let Some(tile_work) = self.tile_work.get_mut(left.tile_of(node)) {
                     *tile_work += work;
                 }
             }
             total_work += work;
-            phase = phase.wrapping_add(GOLDEN_STEP);
-            let draw = phase as f32 / u32::MAX as f32;
-            sources.push(Source { node, place: place as u32, limit, draw });
+            sources.push(Source { node, place: place as u32, draw });
         }
         Ok((sources, total_work))
     }
@@ -126,12 +116,12 @@ vectorized! {
     #[inline(never)]
     fn add_samples(panel: &mut Panel, matrix: &[Column], sources: &[Source]) -> Result<()> {
         let weights = panel.weights.lanes();
-        for (index, &Source { node, place, limit, draw }) in sources.iter().enumerate() {
+        for (index, &Source { node, place, draw }) in sources.iter().enumerate() {
             if let Some(ahead) = sources.get(index + LOOKAHEAD) {
-                matrix[ahead.node as usize].prefetch();
+                matrix[ahead.node as usize].prefetch(ahead.draw);
             }
             let (column, weights) = (&matrix[node as usize], weights[place as usize].to_array());
-            panel.sums.add(Sample { column, weights, limit, draw })?;
+            panel.sums.add(Sample { column, weights, draw })?;
         }
         Ok(())
     }

@@ -9,8 +9,9 @@ use super::column::Column;
 use super::lanes::LANES;
 use super::order::order_by_similarity;
 use super::panel::{expand_panel, Panel};
-use super::plain::Plain;
+use super::plain::{expand_column, Plain};
 use super::prune::{finish, Finished, Pruner, Pruning, Rule};
+use super::sampling::Sampler;
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
 use super::{Settings, GRAIN};
@@ -72,7 +73,17 @@ impl Workspaces {
     }
 }
 
+/// `left * right`, to be finished by `rule`.
+struct Product<'a> {
+    left: &'a [Column],
+    right: &'a [Column],
+    rule: Rule,
+    control: &'a Control,
+}
+
 pub struct Multiplier<'a> {
+    /// Counted from 1.
+    pub iteration: usize,
     /// The run's settings, with the inflation of the current iteration.
     pub settings: Settings,
     workspaces: Workspaces,
@@ -81,7 +92,7 @@ pub struct Multiplier<'a> {
 
 impl<'a> Multiplier<'a> {
     pub fn new(settings: &Settings, control: &'a Control) -> Self {
-        Self { settings: *settings, workspaces: Workspaces::new(), control }
+        Self { iteration: 0, settings: *settings, workspaces: Workspaces::new(), control }
     }
 
     pub fn products_per_power(&self) -> u64 {
@@ -138,19 +149,12 @@ impl<'a> Multiplier<'a> {
     ) -> Result<Vec<Finished>> {
         let inflation = inflation.min(MAX_INFLATION) as f32;
         let pruning = self.settings.pruning.unwrap_or(Pruning::NONE);
-        let tolerance = Tolerance::new(&self.settings, left.len());
+        let tolerance = Tolerance::new(&self.settings, left.len(), self.iteration);
         let rule = Rule { pruning, inflation, tolerance, node_count: left.len() };
         let mut results = memory::collect(wanted.iter().map(|_| Finished::default()))?;
+        let product = &Product { left, right, rule, control: self.control };
         if left.len() <= SMALL_COMPONENT {
-            self.control.check()?;
-            multiply_plainly(
-                left,
-                right,
-                wanted,
-                &rule,
-                &mut self.workspaces.mine(),
-                &mut results,
-            )?;
+            self.workspaces.mine().multiply_plainly(product, wanted, 0.0, &mut results)?;
             return Ok(results);
         }
 
@@ -158,15 +162,14 @@ impl<'a> Multiplier<'a> {
         let (crowded, light) = wanted.split_at_mut(crowded);
         let (crowded_results, light_results) = results.split_at_mut(crowded.len());
         self.in_batches(light, light_results, |nodes, workspace, results| {
-            multiply_plainly(left, right, nodes, &rule, workspace, results)
+            workspace.multiply_plainly(product, nodes, 0.0, results)
         })?;
         if !crowded.is_empty() {
             order_by_similarity(right, crowded, self.control)?;
             let tiling = Tiling::new(left, crowded)?;
             self.in_batches(crowded, crowded_results, |nodes, workspace, results| {
                 for (nodes, results) in nodes.chunks(LANES).zip(results.chunks_mut(LANES)) {
-                    self.control.check()?;
-                    multiply_panel(&tiling, right, nodes, &rule, workspace, results)?;
+                    workspace.multiply_panel(product, &tiling, nodes, results)?;
                 }
                 Ok(())
             })?;
@@ -183,7 +186,6 @@ impl<'a> Multiplier<'a> {
         let batches = nodes.par_chunks(BATCH).zip(results.par_chunks_mut(BATCH));
         batches.with_max_len(1).try_for_each(|(nodes, results)| {
             self.control.advance(nodes.len() as u64);
-            self.control.check()?;
             kernel(nodes, &mut self.workspaces.mine(), results)
         })
     }
@@ -209,35 +211,42 @@ fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Resul
     Ok(count)
 }
 
-fn multiply_plainly(
-    left: &[Column],
-    right: &[Column],
-    nodes: &[u32],
-    rule: &Rule,
-    workspace: &mut Workspace,
-    results: &mut [Finished],
-) -> Result<()> {
-    let Workspace { plain, pruner, .. } = workspace;
-    for (&node, result) in nodes.iter().zip(results) {
-        let (candidates, whole) = plain.expand(left, &right[node as usize], &rule.pruning)?;
-        *result = finish(pruner, node, candidates, whole, rule)?;
+impl Workspace {
+    /// Products below `cutoff` are sampled.
+    fn multiply_plainly(
+        &mut self,
+        product: &Product,
+        nodes: &[u32],
+        cutoff: f32,
+        results: &mut [Finished],
+    ) -> Result<()> {
+        let &Product { left, right, ref rule, control } = product;
+        for (&node, result) in nodes.iter().zip(results) {
+            control.check()?;
+            let (column, sampler) = (&right[node as usize], Sampler::new(cutoff, node));
+            let (candidates, whole) = expand_column(&mut self.plain, left, column, rule, sampler)?;
+            *result = finish(&mut self.pruner, node, candidates, whole, rule)?;
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-fn multiply_panel(
-    left: &Tiling,
-    right: &[Column],
-    nodes: &[u32],
-    rule: &Rule,
-    workspace: &mut Workspace,
-    results: &mut [Finished],
-) -> Result<()> {
-    let Workspace { panel, candidates, pruner, .. } = workspace;
-    let sums = expand_panel(panel, left, right, nodes, rule.tolerance)?;
-    let lanes = find_candidates(candidates, sums, rule)?;
-    for ((&node, result), (candidates, whole)) in nodes.iter().zip(results).zip(lanes) {
-        *result = finish(pruner, node, candidates, whole, rule)?;
+    fn multiply_panel(
+        &mut self,
+        product: &Product,
+        left: &Tiling,
+        nodes: &[u32],
+        results: &mut [Finished],
+    ) -> Result<()> {
+        product.control.check()?;
+        let (rule, cutoff) = (&product.rule, product.rule.tolerance.cutoff);
+        let sampler = Sampler::new(cutoff, nodes[0]);
+        let Some(sums) = expand_panel(&mut self.panel, left, product.right, nodes, sampler)? else {
+            return self.multiply_plainly(product, nodes, cutoff, results);
+        };
+        let lanes = find_candidates(&mut self.candidates, sums, rule)?;
+        for ((&node, result), (candidates, whole)) in nodes.iter().zip(results).zip(lanes) {
+            *result = finish(&mut self.pruner, node, candidates, whole, rule)?;
+        }
+        Ok(())
     }
-    Ok(())
 }

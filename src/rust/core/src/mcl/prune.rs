@@ -1,7 +1,7 @@
 //! From the entries of an expanded column to the stored column: prune, inflate, rescale.
 
 use super::column::{Column, Entry, SHORT};
-use super::inflate::{inflate, total, TINY};
+use super::inflate::{inflate, root, total, TINY};
 use super::tolerance::Tolerance;
 use crate::{memory, Result};
 
@@ -35,6 +35,15 @@ pub struct Summary {
     pub mass_above: f32,
 }
 
+impl Summary {
+    /// Sampling leaves the `mass` of a column only close to 1.
+    #[inline(always)]
+    pub fn new(largest: f32, mass: f64, squares: f64, count_above: usize, mass_above: f64) -> Self {
+        let unevenness = ((f64::from(largest) - squares / mass) / mass) as f32;
+        Self { largest, unevenness, count_above, mass_above: (mass_above / mass) as f32 }
+    }
+}
+
 /// How to finish the columns of one product.
 #[derive(Debug, Clone, Copy)]
 pub struct Rule {
@@ -43,6 +52,15 @@ pub struct Rule {
     pub tolerance: Tolerance,
     /// The size of the component.
     pub node_count: usize,
+}
+
+impl Rule {
+    /// Entries below this share of the largest are negligible after inflation, even all together.
+    #[inline(always)]
+    pub fn negligible_share(&self) -> f32 {
+        let most_kept = self.pruning.select.max(self.pruning.recover) as f32;
+        root(self.tolerance.negligible_mass / most_kept, self.inflation)
+    }
 }
 
 #[derive(Debug, Default)]

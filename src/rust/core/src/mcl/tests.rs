@@ -7,8 +7,9 @@ use rand_chacha::ChaCha8Rng;
 use super::candidates::{find_candidates, Candidates};
 use super::column::{Column, Entry};
 use super::panel::{expand_panel, Panel};
-use super::plain::Plain;
+use super::plain::{expand_column, Plain};
 use super::prune::{finish, Pruner, Pruning, Rule};
+use super::sampling::{Draw, Sampler};
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
 
@@ -43,7 +44,8 @@ fn both_kernels(matrix: &[Column], rule: &Rule) -> [Array2<f64>; 2] {
     let order: Vec<u32> = (0..matrix.len() as u32).collect();
     let tiling = Tiling::new(matrix, &order).unwrap();
     let (mut panel, mut candidates) = (Panel::default(), Candidates::default());
-    let sums = expand_panel(&mut panel, &tiling, matrix, &PANEL, rule.tolerance).unwrap();
+    let sampler = Sampler::new(rule.tolerance.cutoff, 0);
+    let sums = expand_panel(&mut panel, &tiling, matrix, &PANEL, sampler).unwrap().unwrap();
     let lanes = find_candidates(&mut candidates, sums, rule).unwrap();
     let store = |node, (entries, whole)| finish(&mut Pruner::default(), node, entries, whole, rule);
     let fast = PANEL.iter().zip(lanes).map(|(&node, lane)| store(node, lane).unwrap().column);
@@ -53,7 +55,8 @@ fn both_kernels(matrix: &[Column], rule: &Rule) -> [Array2<f64>; 2] {
 
 fn plain_column(matrix: &[Column], node: u32, rule: &Rule) -> Column {
     let mut plain = Plain::default();
-    let (entries, whole) = plain.expand(matrix, &matrix[node as usize], &rule.pruning).unwrap();
+    let (column, sampler) = (&matrix[node as usize], Sampler::new(rule.tolerance.cutoff, node));
+    let (entries, whole) = expand_column(&mut plain, matrix, column, rule, sampler).unwrap();
     finish(&mut Pruner::default(), node, entries, whole, rule).unwrap().column
 }
 
@@ -74,8 +77,8 @@ fn the_plain_kernel_is_the_dense_product() {
 fn every_path_of_the_panel_kernel_matches_the_plain_one() {
     let shapes = [
         ("direct layout", 600, 600, 101),
-        ("compact layout", 9000, 9000, 37),
-        ("short columns", 300, 300, 9),
+        ("compact layout", 9000, 100, 37),
+        ("short columns", 300, 300, 19),
         ("tiles, direct", 200, 200, 150),
         ("tiles, compact", 6000, 200, 150),
     ];
@@ -96,13 +99,16 @@ fn every_path_of_the_panel_kernel_matches_the_plain_one() {
 #[test]
 fn sampled_products_stay_close_and_closer_with_a_finer_cutoff() {
     let matrix = random_matrix(3000, 3000, 400, 14.0, true);
-    let [coarse, fine] = [3e-6, 3e-8].map(|cutoff| {
+    let [coarse, fine] = [3e-7, 3e-9].map(|cutoff| {
         let tolerance = Tolerance { cutoff, ..EXACT };
         let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count: 3000 };
-        let [fast, plain] = both_kernels(&matrix, &rule);
-        distance(&fast, &plain)
+        let [panel, exact] = both_kernels(&matrix, &rule);
+        let single = dense(&PANEL.map(|node| plain_column(&matrix, node, &rule)), 3000);
+        [distance(&panel, &exact), distance(&single, &exact)]
     });
-    assert!(coarse < 0.02 && fine > 0.0 && fine < coarse / 10.0, "{coarse} and {fine}");
+    for (coarse, fine) in coarse.into_iter().zip(fine) {
+        assert!(coarse < 0.02 && fine > 0.0 && fine < coarse / 10.0, "{coarse} and {fine}");
+    }
 }
 
 #[test]
@@ -112,8 +118,8 @@ fn a_sample_keeps_every_value_on_average() {
         let column = &random_matrix(200, 200, 125, 6.0, packs)[0];
         let mut means = vec![0.0; 200];
         for step in 0..DRAWS {
-            let draw = (step as f32 + 0.5) / DRAWS as f32;
-            column.sample(0.01, draw, |row, v| means[row as usize] += f64::from(v) / DRAWS as f64);
+            let draw = Draw { limit: 0.01, uniform: (step as f32 + 0.5) / DRAWS as f32 };
+            column.sample(draw, |row, v| means[row as usize] += f64::from(v) / DRAWS as f64);
         }
         column.for_each(|row, v| assert!((means[row as usize] / f64::from(v) - 1.0).abs() < 1e-3));
     }

@@ -13,8 +13,8 @@ use crate::{memory, Result};
 
 /// A sparser tile is slower than its columns, and much larger.
 const LEAST_FILL: f32 = 0.5;
-/// The time to add a row of a tile, over the time to add an entry of a column.
-const ROW_COST: f32 = 1.3;
+/// The time to build and add a row of a tile, over the time to add an entry of a column.
+const ROW_COST: f32 = 4.0;
 /// Each thread keeps about this many rows of tiles (9 MB), beyond those that one panel needs.
 const CACHED_ROWS: usize = 1 << 18;
 
@@ -115,6 +115,18 @@ struct TileProduct<'a> {
     weights: [[f32; LANES]; LANES],
 }
 
+impl TileProduct<'_> {
+    /// Adding in pairs keeps the chain of dependent additions short.
+    #[inline(always)]
+    fn pair(&self, values: &Lanes, column: usize) -> [f32; LANES] {
+        let (weights, values) = (&self.weights, values.as_array_ref());
+        added(
+            scaled(weights[column], values[column]),
+            scaled(weights[column + 1], values[column + 1]),
+        )
+    }
+}
+
 impl Update for TileProduct<'_> {
     #[inline(always)]
     fn len(&self) -> usize {
@@ -124,11 +136,9 @@ impl Update for TileProduct<'_> {
     #[inline(always)]
     fn apply(self, mut add: impl FnMut(u32, [f32; LANES])) {
         for (&row, values) in self.tile.rows.iter().zip(&self.tile.values) {
-            let values = values.as_array_ref();
-            let term = |column: usize| scaled(self.weights[column], values[column]);
-            // Adding in pairs keeps the chain of dependent additions short.
-            let pair = |first: usize| added(term(first), term(first + 1));
-            add(row, added(added(pair(0), pair(2)), added(pair(4), pair(6))));
+            let (first, second) = (self.pair(values, 0), self.pair(values, 2));
+            let (third, fourth) = (self.pair(values, 4), self.pair(values, 6));
+            add(row, added(added(first, second), added(third, fourth)));
         }
     }
 }

@@ -23,15 +23,23 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    pub fn new(settings: &Settings, node_count: usize) -> Self {
+    pub fn new(settings: &Settings, node_count: usize, iteration: usize) -> Self {
         let threshold = settings.pruning.map_or(0.0, |pruning| pruning.threshold.into());
-        let share = (threshold / MEASURED_THRESHOLD).min(1.0)
-            * (node_count as f64 / LARGE_COMPONENT).min(1.0).powi(2);
+        let size = (node_count as f64 / LARGE_COMPONENT).min(1.0);
+        let share = (threshold / MEASURED_THRESHOLD).min(1.0) * size * size;
         let excess = settings.inflation - 1.0;
+        // An error that comes later is magnified by fewer iterations.
+        let lateness = (3..iteration.min(30)).fold(1.0, |gain, _| gain * cube(settings.inflation));
+        let cutoff = (1.25e-5 * cube(excess) * lateness.min(8.0)).min(1e-5);
         Self {
-            cutoff: (share * (1.25e-5 * excess.powi(3)).min(1e-5)) as f32,
-            negligible_mass: (share * (5e-4 * excess.powi(2)).min(3e-4)) as f32,
+            cutoff: (share * cutoff) as f32,
+            negligible_mass: (share * (5e-4 * excess * excess).min(3e-4)) as f32,
             packs: share > 0.0,
         }
     }
+}
+
+/// Unlike `powi`, this is the same on every platform.
+fn cube(x: f64) -> f64 {
+    x * x * x
 }
