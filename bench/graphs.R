@@ -51,3 +51,10 @@ shuffled_edges <- function(from, to, nodes, weight = NULL) {
   edges$weight <- weight[keep]
   edges
 }
+
+# Points in a square, linked to those nearby: flow spreads slowly, and there are no true groups.
+geometric_graph <- function(nodes, degree) {
+  ends <- igraph::as_edgelist(igraph::sample_grg(nodes, sqrt(degree / pi / nodes)))
+  ends <- ends[sample.int(nrow(ends)), ]
+  shuffled_edges(ends[, 1], ends[, 2], nodes)
+}

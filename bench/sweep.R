@@ -3,7 +3,7 @@
 #
 #   Rscript bench/sweep.R [nodes edges]
 
-source("bench/graphs.R")
+source("bench/mcl-tools.R")
 
 size <- as.numeric(commandArgs(trailingOnly = TRUE))
 if (length(size) == 0) size <- c(30000, 2e6)
@@ -17,15 +17,9 @@ time_program <- function(program, ...) {
   c(elapsed = used[["elapsed"]], cpu = used[["user.child"]] + used[["sys.child"]])
 }
 
-read_clusters <- function(path) {
-  clusters <- strsplit(readLines(path), "\t", fixed = TRUE)
-  rep(seq_along(clusters), lengths(clusters))[order(unlist(clusters))]
-}
-
 set.seed(1)
-edge_file <- tempfile(fileext = ".abc")
 edges <- protein_families(size[1], size[2])
-data.table::fwrite(edges, edge_file, sep = "\t", col.names = FALSE)
+edge_file <- write_abc(edges)
 outputs <- data.frame(ours = tempfile(rep("ours", 4)), mcl = tempfile(rep("mcl", 4)))
 
 job <- tempfile(fileext = ".R")
@@ -40,12 +34,11 @@ reference <- mapply(function(value, output) {
 }, inflation, outputs$mcl)
 
 moved <- mapply(function(a, b) {
-  a <- read_clusters(a)
-  igraph::compare(a, read_clusters(b), "split.join") / (2 * length(a))
+  percent_moved(read_membership(a), read_membership(b))
 }, outputs$ours, outputs$mcl, USE.NAMES = FALSE)
 
 cat(nrow(edges), "edges\n\n")
-print(data.frame(inflation, mcl_seconds = reference["elapsed", ], percent_moved = 100 * moved))
+print(data.frame(inflation, mcl_seconds = reference["elapsed", ], percent_moved = moved))
 cat("\n")
 total <- rowSums(reference)
 print(round(rbind(mcl = total, flowblocks = ours, ratio = total / ours), 2))

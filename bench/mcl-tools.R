@@ -1,0 +1,86 @@
+# What the MCL benchmarks share: their graphs as edge files, and one timed run of each side.
+
+source("bench/graphs.R")
+
+# The tolerances were set on the first half. Of the other half, cora and the generated graphs were
+# never run during tuning; deezer-hu and yeast-krogan served as checks.
+tuning_graphs <- c("bioplex2", "ca-condmat", "facebook-pages", "wormnet", "wiki-Vote", "families")
+other_graphs <- c("deezer-hu", "yeast-krogan", "cora", "groups", "geometric", "families-small")
+
+generators <- list(
+  "families" = function() protein_families(30000, 2e6),
+  "families-small" = function() protein_families(12000, 5e5, between = 0.05),
+  "groups" = function() heavy_tailed_groups(12000, 150000),
+  "geometric" = function() geometric_graph(10000, degree = 20)
+)
+
+# The path of an .abc file, or NULL for a public graph that FLOWBLOCKS_DATA does not have.
+graph_file <- function(name) {
+  if (name %in% names(generators)) {
+    set.seed(2027)
+    return(write_abc(generators[[name]]()))
+  }
+  candidates <- paste0(c("graphs/", "relations/"), name, c(".abc.gz", ".edges.tsv.gz"))
+  found <- Filter(file.exists, file.path(Sys.getenv("FLOWBLOCKS_DATA"), candidates))
+  if (length(found) == 0) {
+    message("Skipping ", name, ": it is not in the folder FLOWBLOCKS_DATA.")
+    return(NULL)
+  }
+  write_abc(flowblocks::read_edges(found[1]))
+}
+
+write_abc <- function(edges) {
+  path <- tempfile(fileext = ".abc")
+  data.table::fwrite(edges, path, sep = "\t", col.names = FALSE)
+  path
+}
+
+# One run in a fresh R whose packages are loaded. Memory is the peak above R with the edges read.
+run_flowblocks <- function(path, inflation, threads = 1) {
+  callr::r(args = list(path, inflation, threads), function(path, inflation, threads) {
+    megabytes <- function(field) {
+      as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+    }
+    warm_up <- tempfile()
+    writeLines("a\tb", warm_up)
+    flowblocks::mcl(flowblocks::read_edges(warm_up))
+
+    reading <- system.time(edges <- flowblocks::read_edges(path, threads = threads))
+    gc()
+    cat("5", file = "/proc/self/clear_refs") # Resets the peak.
+    before <- megabytes("VmRSS")
+    fitting <- system.time(
+      fit <- flowblocks::mcl(edges, inflation, threads = threads, progress = FALSE)
+    )
+    list(
+      seconds = reading[["elapsed"]] + fitting[["elapsed"]], fit_seconds = fitting[["elapsed"]],
+      fit_cpu = fitting[["user.self"]] + fitting[["sys.self"]],
+      megabytes = megabytes("VmHWM") - before, edges = nrow(edges), membership = fit$membership
+    )
+  })
+}
+
+run_reference <- function(path, inflation) {
+  output <- tempfile()
+  usage <- tempfile()
+  command <- c("-f", "%M", "-o", usage, "mcl", path, "--abc", "-I", inflation, "-o", output)
+  elapsed <- system.time(status <- system2("/usr/bin/time", shQuote(command), stderr = FALSE))
+  stopifnot("The mcl program failed, or is not installed." = status == 0)
+  list(
+    seconds = elapsed[["elapsed"]], megabytes = as.double(readLines(usage)) / 1024,
+    membership = read_membership(output)
+  )
+}
+
+# From a file with one cluster on each line.
+read_membership <- function(path) {
+  clusters <- strsplit(readLines(path), "\t", fixed = TRUE)
+  structure(rep(seq_along(clusters), lengths(clusters)), names = unlist(clusters))
+}
+
+# The split/join distance over 2n, between two named memberships.
+percent_moved <- function(a, b) {
+  100 * igraph::compare(a, b[names(a)], "split.join") / (2 * length(a))
+}
+
+geometric_mean <- function(x) exp(mean(log(x)))
