@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/home" "$scratch/lib"
 cd "$scratch"
 export R_LIBS=$scratch/lib
-unset NOT_CRAN DEBUG
+unset CARGO_TARGET_DIR DEBUG NOT_CRAN
 
 run_both_methods='
   stopifnot(unname(mcl(roads)$membership) == c(1, 1, 1, 1, 2, 2, 2))

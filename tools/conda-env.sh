@@ -15,7 +15,7 @@ case $1 in
   r-bare) packages="r-base r-igraph>=2 $(r_packages Imports testthat knitr rmarkdown)" ;;
   r-mcl) packages="r-base r-mcl" ;;
   rust-oldest) packages="rust=$minimum_rust" ;;
-  rust-aarch64) packages="rust rust-std-aarch64-unknown-linux-gnu" ;;
+  rust-aarch64) packages="rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0" ;;
   *) echo "Unknown environment: $1" >&2 && exit 1 ;;
 esac
 
