@@ -6,13 +6,14 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | What is fitted | `model`, `cells`, `likelihood`, `special` |
+//! | What is fitted | `model`, `cells`, `likelihood`, `batch`, `special`, `lanes` |
 //! | A chain's state | `state`, `partition`, `blocks`, `degrees` |
 //! | What moves can ask of it | `nodes` (with `profile` and `conditional`), `layers` |
 //! | Moves | `gibbs`, `split_merge`, `hyper`, `impute` |
 //! | Runs | `start`, `chain` |
 //! | Answers | `draws`, `estimate`, `predict` |
 
+mod batch;
 mod blocks;
 mod cells;
 mod chain;
@@ -23,6 +24,7 @@ mod estimate;
 mod gibbs;
 mod hyper;
 mod impute;
+mod lanes;
 mod layers;
 mod likelihood;
 mod model;

@@ -6,41 +6,44 @@
 
 use std::ops::Range;
 
+use super::batch::{Batch, Tabulated};
 use super::cells::Cells;
 use super::degrees::Degrees;
-use super::likelihood::{Batch, BlockList, BlockPrior};
+use super::likelihood::{BlockList, BlockPrior};
 use super::model::{Hyper, Relation};
 use super::partition::{cluster_sizes, Partition};
-use super::special::sum;
+use super::lanes::{max, sum, Reals};
 use crate::{memory, Error, Result};
+
+const LONGEST_TABLE: usize = 1 << 19;
 
 /// Columns of blocks, each with one entry for every slot of some type.
 #[derive(Default)]
 pub struct Table {
     pub width: usize,
     pub columns_per_group: usize,
-    pub links: Vec<f64>,
+    pub links: Reals,
     /// Unobserved pairs. The observed ones follow from the clusters' sizes.
-    pub missing: Vec<f64>,
-    /// Cached: the block's log marginal.
-    pub marginal: Vec<f64>,
+    missing: Reals,
+    /// All ones, or 0 if nothing is missing: then all columns share one column of zeros.
+    missing_mask: usize,
+    /// Cached: the block's pair term.
+pub term: Reals,
     /// Cached: how much that rises if a node with no links into the column joins the slot.
-    pub join: Vec<f64>,
+    pub join: Reals,
     /// Cached: each slot's `join`, summed over all columns.
-    pub join_total: Vec<f64>,
+    pub join_total: Reals,
 }
 
 impl Table {
-    fn new(groups: usize, columns_per_group: usize, width: usize) -> Result<Self> {
-        let len = (columns_per_group * width).checked_mul(groups).ok_or(Error::OutOfMemory)?;
+    fn new(groups: usize, columns_per_group: usize, width: usize, any_missing: bool) -> Result<Self> { let len = (columns_per_group * width).checked_mul(groups).ok_or(Error::OutOfMemory)?;
         memory::claim(len.saturating_mul(4 * size_of::<f64>()))?;
-        let zeros = || memory::filled(len, 0.0);
-        let (links, missing, marginal, join) = (zeros()?, zeros()?, zeros()?, zeros()?);
-        let join_total = memory::filled(width, 0.0)?;
-        Ok(Self { width, columns_per_group, links, missing, marginal, join, join_total })
-    }
+        let zeros = || Reals::zeros(len);
+        Ok(Self { width, columns_per_group, links: zeros()?, missing: Reals::zeros(if any_missing { len } else { width })?,
+missing_mask: if any_missing { usize::MAX } else { 0 }, term: zeros()?, join: zeros()?, join_total: Reals::zeros(width)? })
+}
 
-    #[inline(always)]
+#[inline(always)]
     pub fn start(&self, group: usize, column: usize) -> usize {
         (group * self.columns_per_group + column) * self.width
     }
@@ -54,7 +57,7 @@ impl Table {
     #[inline(always)]
     pub fn counts(&self, group: usize, column: usize, width: usize) -> (&[f64], &[f64]) {
         let start = self.start(group, column);
-        (&self.links[start..][..width], &self.missing[start..][..width])
+        (&self.links[start..][..width], &self.missing[start & self.missing_mask..][..width])
     }
 
     #[inline(always)]
@@ -70,8 +73,9 @@ impl Table {
 pub struct Blocks<'a> {
     pub relation: &'a Relation,
     pub hyper: Hyper,
-    pub between: BlockPrior,
-    pub within: BlockPrior,
+    pub between: Tabulated,
+    /// `None` if the blocks within clusters share that prior.
+    within: Option<Tabulated>,
     /// How many ratios of this relation's counts can be multiplied without overflow.
     pub longest_run: usize,
     /// The group of each layer.
@@ -95,8 +99,7 @@ impl<'a> Blocks<'a> {
         let mut blocks = Self {
             relation,
             hyper,
-            between: prior,
-            within: prior,
+            between: Tabulated::new(prior), within: relation.separate_within.then(|| Tabulated::new(prior)),
             longest_run: 1,
             groups: Vec::new(),
             group_sizes: Vec::new(),
@@ -112,11 +115,27 @@ impl<'a> Blocks<'a> {
     pub fn set_hyper(&mut self, hyper: Hyper) {
         let within = if self.relation.separate_within { hyper.within } else { hyper.between };
         self.hyper = Hyper { within, ..hyper };
-        self.between = BlockPrior::new(self.relation.likelihood, hyper.between);
-        self.within = BlockPrior::new(self.relation.likelihood, within);
-        let [a, b] = hyper.between;
+        self.between.set_prior(BlockPrior::new(self.relation.likelihood, hyper.between));
+if let Some(tables) = &mut self.within { tables.set_prior(BlockPrior::new(self.relation.likelihood, within)); }
+let [a, b] = hyper.between;
         let largest = 2.0 * self.relation.cell_count() + self.relation.link_total + a + b + 1e3;
         self.longest_run = (600.0 / (largest / a.min(b).min(1.0)).ln()) as usize;
+    }
+
+    #[inline(always)]
+    pub fn within(&self) -> &Tabulated {
+        self.within.as_ref().unwrap_or(&self.between)
+    }
+
+    /// Extends the priors' tables over the present blocks, if that is cheap beside a sweep.
+    pub fn tabulate(&mut self, partitions: &[Partition]) -> Result<()> {
+        let [rows, columns] = self.ends(0, partitions);
+        let visits = rows.labels.len() * columns.width() * self.group_sizes.len() * self.sides.len();
+        let affordable = (visits / 3).min(LONGEST_TABLE) as f64;
+        let largest = (max(&rows.sizes) + 2.0) * (max(&columns.sizes) + 2.0) * max(&self.group_sizes);
+        let links = max(&self.sides[0].links).max(max(&self.diagonal.links));
+        let [links, pairs] = [links, largest].map(|most| (1.1 * most + 8.0).min(affordable) as usize);
+        self.within.iter_mut().chain([&mut self.between]).try_for_each(|prior| prior.extend(links, pairs))
     }
 
     /// The partitions of a side's own nodes and of those at the other end.
@@ -141,22 +160,22 @@ impl<'a> Blocks<'a> {
         let relation = self.relation;
         self.groups = groups.unwrap_or_else(|| (0..relation.layer_count as u32).collect());
         self.group_sizes = cluster_sizes(&self.groups)?;
-        self.sides.clear();
+        let any_missing = !relation.is_degree_corrected() && !relation.missing.is_empty();
+self.sides.clear();
         self.degrees.clear();
         for side in 0..relation.shape.side_count() {
             let [own, other] = self.ends(side, partitions);
-            self.sides.push(Table::new(self.group_sizes.len(), other.width(), own.width())?);
+            self.sides.push(Table::new(self.group_sizes.len(), other.width(), own.width(), any_missing)?);
             if relation.is_degree_corrected() {
                 self.degrees.push(Degrees::new(own)?);
             }
         }
-        self.diagonal = Table::new(self.group_sizes.len(), 1, self.sides[0].width)?;
+        self.diagonal = Table::new(self.group_sizes.len(), 1, self.sides[0].width, any_missing)?;
 
         self.count_cells(&relation.links, partitions, [1.0, 0.0]);
         let imputed = std::mem::take(&mut self.imputed);
         self.replace_imputed(imputed, partitions);
-        if !relation.is_degree_corrected() {
-            self.count_cells(&relation.missing, partitions, [0.0, 1.0]);
+        if any_missing { self.count_cells(&relation.missing, partitions, [0.0, 1.0]);
         }
         Ok(())
     }
@@ -206,12 +225,12 @@ impl<'a> Blocks<'a> {
         let [rows, columns] = self.ends(0, partitions);
         let (prior, table, at, pairs) = if row == column && self.relation.is_one_mode() {
             let pairs = self.relation.pairs_within()(rows.sizes[row]);
-            (&self.within, &self.diagonal, self.diagonal.start(group, 0) + row, pairs)
+            (&self.within().prior, &self.diagonal, self.diagonal.start(group, 0) + row, pairs)
         } else {
             let at = self.sides[0].start(group, column) + row;
-            (&self.between, &self.sides[0], at, rows.sizes[row] * columns.sizes[column])
+            (&self.between.prior, &self.sides[0], at, rows.sizes[row] * columns.sizes[column])
         };
-        (prior, (table.links[at], pairs * self.group_sizes[group] - table.missing[at]))
+        (prior, (table.links[at], pairs * self.group_sizes[group] - table.missing[at & table.missing_mask]))
     }
 
     /// Every block of these groups once: those between clusters, and those within.
@@ -232,12 +251,15 @@ impl<'a> Blocks<'a> {
 
     /// The log probability of the observed and imputed cells, from the cached terms.
     pub fn log_likelihood(&self, partitions: &[Partition]) -> f64 {
-        let share = self.sides.len() as f64 / 2.0;
-        let weights = self.degrees.iter().enumerate().map(|(side, degrees)| {
+let total = |table: &Table, prior: &Tabulated| {
+  sum(&table.term) + table.links.iter().map(|&links| prior.link_rise(0.0, links)).sum::<f64>()
+};
+// An undirected table holds each block twice.
+let share = self.sides.len() as f64 / 2.0;
+let weights = self.degrees.iter().enumerate().map(|(side, degrees)| {
             degrees.log_marginal(self.ends(side, partitions)[0])(self.hyper.gamma)
         });
-        share * sum(&self.sides[0].marginal)
-            + sum(&self.diagonal.marginal)
+        share * total(&self.sides[0], &self.between) + total(&self.diagonal, self.within())
             + weights.sum::<f64>()
             + self.relation.log_constant
             + self.relation.log_constant_of(&self.imputed)
@@ -261,7 +283,7 @@ impl<'a> Blocks<'a> {
             for group in 0..self.group_sizes.len() {
                 let (prior, (links, pairs)) = self.block(partitions, group, [slot, slot]);
                 let at = self.diagonal.start(group, 0) + slot;
-                self.diagonal.marginal[at] = prior.log_marginal(links, pairs);
+                self.diagonal.term[at] = prior.pair_term(links, pairs);
             }
         }
     }
@@ -284,28 +306,29 @@ vectorized! {
             let size = own.sizes[slot] * layers;
             let table = &mut blocks.sides[mirror];
             let (links, missing) = table.counts(group, slot, width);
-            let [marginal, other_joins, own_joins] = batch.evaluate(&blocks.between, width, |k| {
-                let pairs = size * other_sizes[k] - missing[k];
-                [0.0, size, other_sizes[k] * layers].map(|added| (links[k], pairs + added))
-            });
+            batch.set(width, |k| (links[k], size * other_sizes[k] - missing[k]));
+batch.set_changed(1, width, |_| (0.0, size));
+batch.set_changed(2, width, |k| (0.0, other_sizes[k] * layers));
+let [term, other_joins, own_joins] = batch.evaluate(&blocks.between, 3, width);
             if blocks.relation.is_one_mode() {
-                (marginal[slot], other_joins[slot], own_joins[slot]) = (0.0, 0.0, 0.0);
+                (term[slot], other_joins[slot], own_joins[slot]) = (0.0, 0.0, 0.0);
             }
 
             let span = table.span(group, slot);
-            table.marginal[span.clone()].copy_from_slice(marginal);
+            table.term[span.clone()].copy_from_slice(term);
             let (joins, totals) = (&mut table.join[span][..width], &mut table.join_total[..width]);
             for k in 0..width {
-                let join = other_joins[k] - marginal[k];
+                let join = other_joins[k] - term[k];
                 totals[k] += join - joins[k];
                 joins[k] = join;
-                own_joins[k] -= marginal[k];
+                own_joins[k] -= term[k];
             }
 
             let table = &mut blocks.sides[side];
+            let (first, stride) = (table.start(group, 0) + slot, table.width);
+            let (terms, joins) = (&mut table.term[first..], &mut table.join[first..]);
             for k in 0..width {
-                let at = table.start(group, k) + slot;
-                (table.marginal[at], table.join[at]) = (marginal[k], own_joins[k]);
+                (terms[k * stride], joins[k * stride]) = (term[k], own_joins[k]);
             }
             join_total += sum(own_joins);
         }

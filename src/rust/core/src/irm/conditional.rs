@@ -15,43 +15,108 @@
 //! The node is never taken out of the counts, so one that stays changes nothing. The blocks of its
 //! own cluster, which would look different without it, are computed directly.
 
+use super::batch::{add_link_rises, Batch};
 use super::blocks::Blocks;
-use super::likelihood::Batch;
+
+use super::likelihood::BlockPrior;
 use super::partition::Partition;
 use super::profile::Profile;
-use super::special::{ln, sum, LANES};
-use crate::{memory, Result};
+use super::special::{ln, whole};
+use super::lanes::{sum, Reals};
+use crate::Result;
 
-/// Up to this many links into one column are cheaper as a product than as a marginal.
-const LONGEST_PRODUCT: f64 = 16.0;
+/// Up to this many links into one column are cheaper as a product than by their terms.
+const LONGEST_PRODUCT: f64 = 6.0;
 
-/// One term of the product, for all slots at once.
-#[derive(Clone, Copy, Default)]
-struct Factor {
-    start: usize,
-    /// The slot that meets this column on the diagonal, where the factor does not apply.
-    except: f64,
-    pairs: f64,
-    earlier_links: f64,
-}
+/// The same for the link term alone.
+const LONGEST_RISE: f64 = 8.0;
 
-#[derive(Default)]
-pub struct Scratch {
+#[derive(Default)] pub struct Scratch {
     pub batch: Batch,
-    factors: Vec<Factor>,
-    ratios: Vec<f64>,
-    /// 0, 1, 2, ...
-    slots: Vec<f64>,
+    product: Product,
 }
 
 impl Scratch {
-    pub fn new(width: usize, columns: usize) -> Result<Self> {
-        Ok(Self {
-            batch: Batch::new(width)?,
-            factors: memory::filled((columns + 1) * LONGEST_PRODUCT as usize, Factor::default())?,
-            ratios: memory::filled(width, 0.0)?,
-            slots: memory::collect((0..width).map(|slot| slot as f64))?,
-        })
+    pub fn new(width: usize) -> Result<Self> {
+        let (mut above, mut below) = (Reals::zeros(width)?, Reals::zeros(width)?);
+        above.fill(1.0);
+        below.fill(1.0);
+        Ok(Self { batch: Batch::new(width)?, product: Product { above, below, factors: 0 } })
+    }
+}
+
+/// A fraction for each slot. It is 1 between visits.
+#[derive(Default)]
+struct Product {
+    above: Reals,
+    below: Reals,
+    factors: usize,
+}
+
+impl Product {
+    /// Makes room for the terms of this many links, and counts from 0 up to them.
+#[inline(always)]
+fn terms(&mut self, links: f64, longest_run: usize, scores: &mut [f64]) -> impl Iterator<Item = f64> {
+let count = whole(links) as usize;
+if self.factors + count > longest_run { self.flush(scores); }
+self.factors += count;
+(0..count as i32).map(f64::from)
+}
+
+/// Adds the logs to the scores, and starts again.
+    #[inline(always)]
+    fn flush(&mut self, scores: &mut [f64]) {
+        if std::mem::take(&mut self.factors) > 0 {
+            add_logs(scores, &mut self.above, &mut self.below);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_logs(scores: &mut [f64], above: &mut [f64], below: &mut [f64]) {
+    for ((score, above), below) in scores.iter_mut().zip(above).zip(below) {
+        *score += ln(*above / *below);
+        (*above, *below) = (1.0, 1.0);
+    }
+}
+
+/// One column of a table, as a node that would add `pairs` to any of its blocks sees it.
+#[derive(Clone, Copy)]
+struct Column<'a> {
+    links: &'a [f64],
+    missing: &'a [f64],
+    sizes: &'a [f64],
+    pairs: f64,
+    /// The slot that meets this column on the diagonal, and so not in this table.
+    except: usize,
+}
+
+impl Column<'_> {
+    /// The block's observed pairs once the node has joined slot `k`.
+    #[inline(always)]
+    fn pairs_after(self, k: usize) -> f64 {
+        (self.sizes[k] + 1.0) * self.pairs - self.missing[k]
+    }
+
+    /// Multiplies in the term of the product for one link after `earlier` ones.
+    #[inline(always)]
+    fn multiply(self, prior: BlockPrior, earlier: f64, above: &mut [f64], below: &mut [f64]) {
+        let width = self.links.len();
+        let (above, below) = (&mut above[..width], &mut below[..width]);
+        if prior.binary {
+            let (a, added) = (prior.a + earlier, self.pairs - earlier - 1.0);
+            for k in 0..width {
+                let non_links = self.sizes[k] * self.pairs + added - (self.missing[k] + self.links[k]);
+                above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
+                below[k] *= if k == self.except { 1.0 } else { prior.b + non_links };
+            }
+        } else {
+            let (a, b) = (prior.a + earlier, prior.b + self.pairs);
+            for k in 0..width {
+                above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
+                below[k] *= if k == self.except { 1.0 } else { self.sizes[k] * self.pairs - self.missing[k] + b };
+            }
+        }
     }
 }
 
@@ -70,13 +135,12 @@ vectorized! {
     /// Adds what the blocks between clusters on one side say about each slot.
     pub fn add_side_scores(visit: Visit, side: usize, scratch: &mut Scratch, scores: &mut [f64]) {
         let at_home = scores[visit.home];
-        for (score, join) in scores.iter_mut().zip(&visit.blocks.sides[side].join_total) {
+        for (score, join) in scores.iter_mut().zip(visit.blocks.sides[side].join_total.iter()) {
             *score += join;
         }
-        let factor_count = visit.list_factors(side, scratch, scores);
-        visit.add_products(side, factor_count, scratch, scores);
-        let staying = visit.add_home_blocks(side, &mut scratch.batch, scores);
-        scores[visit.home] = at_home + staying;
+        let staying = visit.add_cells(side, scratch, scores) + visit.add_home_blocks(side, scratch, scores);
+scratch.product.flush(scores);
+scores[visit.home] = at_home + staying;
     }
 }
 
@@ -93,123 +157,113 @@ vectorized! {
             let (sent, unsent) = visit.profiles[0].counts(group, width);
             let (got, ungot) = visit.profiles[blocks.sides.len() - 1].counts(group, width);
             let [loops, missing_loops] = visit.profiles[0].loops[group];
-            let [changed] = batch.evaluate(&blocks.within, width, |k| {
-                let missing = missing[k] + sign(k) * (unsent[k] + directed * ungot[k] + missing_loops);
+            batch.set(width, #[inline(always)] |k| { let missing = missing[k] + sign(k) * (unsent[k] + directed * ungot[k] + missing_loops);
                 let links = links[k] + sign(k) * (sent[k] + directed * got[k] + loops);
-                [(links, pairs_within(sizes[k] + sign(k)) * layers - missing)]
+                (links, pairs_within(sizes[k] + sign(k)) * layers - missing)
             });
-            let marginal = &blocks.diagonal.marginal[blocks.diagonal.span(group, 0)][..width];
+            let [changed, ..] = batch.evaluate(blocks.within(), 1, width);
+            let terms = &blocks.diagonal.term[blocks.diagonal.span(group, 0)][..width];
             for k in 0..width {
-                scores[k] += sign(k) * (changed[k] - marginal[k]);
+                scores[k] += sign(k) * (changed[k] - terms[k]);
+            }
+            let rise = |k: usize| {
+                let new_links = sent[k] + directed * got[k] + loops;
+                let earlier = links[k] - if k == visit.home { new_links } else { 0.0 };
+                blocks.within().link_rise(earlier, new_links)
+            };
+            if loops > 0.0 {
+                (0..width).for_each(|k| scores[k] += rise(k));
+                continue;
+            }
+            for (side, profile) in visit.profiles.iter().enumerate() {
+                for (own_group, k, links, _) in profile.entries() {
+                    if own_group == group && links > 0.0 && (side == 0 || sent[k] == 0.0) {
+                        scores[k] += rise(k);
+                    }
+                }
             }
         }
     }
 }
 
 impl Visit<'_> {
-    /// Lists the terms of the product, and scores directly the columns that it does not suit.
+    /// Corrects the cached `join` of each column in which the node has links or missing pairs.
+    /// Returns what its links there add to the link terms at home.
     #[inline(always)]
-    fn list_factors(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> usize {
-        let (blocks, width) = (self.blocks, scores.len());
+    fn add_cells(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 { let (blocks, width, Scratch { batch, product }) = (self.blocks, scores.len(), scratch);
         let (table, one_mode) = (&blocks.sides[side], blocks.relation.is_one_mode());
         let [own, other] = blocks.ends(side, self.partitions);
-        let mut count = 0;
-        for (group, column, new_links, new_missing) in self.profiles[side].entries() {
-            if one_mode && column == self.home {
+        let mut staying = 0.0;
+for (group, slot, new_links, new_missing) in self.profiles[side].entries() {
+            if one_mode && slot == self.home {
                 continue;
             }
-            let except = if one_mode { column } else { usize::MAX };
-            let pairs = other.sizes[column] * blocks.group_sizes[group];
-            let start = table.start(group, column);
+            let (links, missing) = table.counts(group, slot, width);
+            staying += blocks.between.link_rise(links[self.home] - new_links, new_links);
+let pairs = other.sizes[slot] * blocks.group_sizes[group];
+            let except = if one_mode { slot } else { usize::MAX };
+            let column = Column { links, missing, sizes: &own.sizes[..width], pairs, except };
             if new_missing == 0.0 && new_links <= LONGEST_PRODUCT {
-                let mut factor = Factor { start, except: except as f64, pairs, earlier_links: 0.0 };
-                while factor.earlier_links < new_links {
-                    scratch.factors[count] = factor;
-                    factor.earlier_links += 1.0;
-                    count += 1;
-                }
-                continue;
+                for earlier in product.terms(new_links, blocks.longest_run, scores) {
+column.multiply(blocks.between.prior, earlier, &mut product.above, &mut product.below);
+}
+continue;
             }
-            let ((links, missing), sizes) =
-                (table.counts(group, column, width), &own.sizes[..width]);
-            let [joined] = scratch.batch.evaluate(&blocks.between, width, |k| {
-                [(links[k] + new_links, (sizes[k] + 1.0) * pairs - missing[k] - new_missing)]
-            });
-            let (marginal, join) =
-                (&table.marginal[start..][..width], &table.join[start..][..width]);
-            for k in 0..width {
-                scores[k] += if k == except { 0.0 } else { joined[k] - marginal[k] - join[k] };
-            }
-        }
-        count
-    }
+            batch.set(width, |k| (links[k] + new_links, column.pairs_after(k) - new_missing));
+            let [joined, ..] = batch.evaluate(&blocks.between, 1, width);
+            let start = table.start(group, slot);
+let (terms, join) = (&table.term[start..][..width], &table.join[start..][..width]);
+if new_links > 0.0 { add_link_rises(&blocks.between, links, new_links, joined); }
+for k in 0..width {
+scores[k] += if k == except { 0.0 } else { joined[k] - terms[k] - join[k] };
+}
+}
+staying
+}
 
-    #[inline(always)]
-    fn add_products(self, side: usize, count: usize, scratch: &mut Scratch, scores: &mut [f64]) {
-        let (blocks, prior) = (self.blocks, &self.blocks.between);
-        let (table, sizes) = (&blocks.sides[side], &blocks.ends(side, self.partitions)[0].sizes);
-        let binary = f64::from(u8::from(prior.binary));
-        let lanes = |values: &[f64], at: usize| -> [f64; LANES] {
-            values[at..at + LANES].try_into().expect("a slice of that length")
-        };
-        for run in scratch.factors[..count].chunks(blocks.longest_run) {
-            for first in (0..scores.len()).step_by(LANES) {
-                let (sizes, slots) = (lanes(sizes, first), lanes(&scratch.slots, first));
-                let (mut above, mut below) = ([1.0; LANES], [1.0; LANES]);
-                for factor in run {
-                    let links = lanes(&table.links, factor.start + first);
-                    let missing = lanes(&table.missing, factor.start + first);
-                    for k in 0..LANES {
-                        let links = links[k] + factor.earlier_links;
-                        let pairs = (sizes[k] + 1.0) * factor.pairs - missing[k];
-                        let applies = slots[k] != factor.except;
-                        let rest = pairs - binary * (links + 1.0);
-                        above[k] *= if applies { prior.a + links } else { 1.0 };
-                        below[k] *= if applies { prior.b + rest } else { 1.0 };
-                    }
-                }
-                let ratios: [f64; LANES] = std::array::from_fn(|k| above[k] / below[k]);
-                scratch.ratios[first..first + LANES].copy_from_slice(&ratios);
-            }
-            for (score, &ratio) in scores.iter_mut().zip(&scratch.ratios) {
-                *score += ln(ratio);
-            }
-        }
-    }
-
-    /// Returns the score of staying. In a one-mode relation, the node that leaves for slot k also
+/// Returns the score of staying. In a one-mode relation, the node that leaves for slot k also
     /// meets the block between home and k from its other end, which replaces a cached `join`.
     #[inline(always)]
-    fn add_home_blocks(self, side: usize, batch: &mut Batch, scores: &mut [f64]) -> f64 {
+    fn add_home_blocks(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 {
+let Scratch { batch, product } = scratch;
         let (blocks, home, mirror) = (self.blocks, self.home, self.blocks.relation.mirror(side));
         let [own, other] = blocks.ends(side, self.partitions);
         let (table, width) = (&blocks.sides[mirror], other.width());
         let sizes = &other.sizes[..width];
-        let mut staying = 0.0;
+        let diagonal = if blocks.relation.is_one_mode() { home } else { usize::MAX };
+let mut staying = 0.0;
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
             let remaining = (own.sizes[home] - 1.0) * layers;
             let (links, missing) = table.counts(group, home, width);
             let (own_links, own_missing) = self.profiles[side].counts(group, width);
-            let without_node = |k: usize| {
-                (links[k] - own_links[k], remaining * sizes[k] - (missing[k] - own_missing[k]))
-            };
-            let marginal = &table.marginal[table.span(group, home)][..width];
+            // The home lane stands for a diagonal block, which is not part of this table.
+batch.set(width, #[inline(always)] |k| {
+  let block = (links[k] - own_links[k], remaining * sizes[k] - (missing[k] - own_missing[k]));
+  if k == diagonal { (0.0, 0.0) } else { block }
+});
+let terms = &table.term[table.span(group, home)][..width];
             if !blocks.relation.is_one_mode() {
-                let [left] = batch.evaluate(&blocks.between, width, |k| [without_node(k)]);
-                staying += sum(marginal) - sum(left);
+                let [left, ..] = batch.evaluate(&blocks.between, 1, width);
+                staying += sum(terms) - sum(left);
                 continue;
             }
             let (back_links, back_missing) = self.profiles[mirror].counts(group, width);
             let (new_links, new_pairs) = (back_links[home], remaining - back_missing[home]);
-            let [left, rejoined] = batch.evaluate(&blocks.between, width, |k| {
-                let (links, pairs) = if k == home { (0.0, 0.0) } else { without_node(k) };
-                [(links, pairs), (links + new_links, pairs + new_pairs)]
-            });
-            let (join, scores) =
+            if new_links > LONGEST_RISE {
+add_link_rises(&blocks.between, batch.links(width), new_links, scores);
+} else {
+for earlier in product.terms(new_links, blocks.longest_run, scores) {
+let links = batch.links(width);
+product.above.iter_mut().zip(links).for_each(|(above, links)| *above *= blocks.between.prior.a + (links + earlier));
+}
+}
+batch.set_changed(1, width, |_| (new_links, new_pairs));
+let [left, rejoined, _] = batch.evaluate(&blocks.between, 2, width);
+let (join, scores) =
                 (&table.join[table.span(group, home)][..width], &mut scores[..width]);
             for k in 0..width {
                 scores[k] += rejoined[k] - left[k] - join[k];
-                left[k] = marginal[k] - left[k];
+                left[k] = terms[k] - left[k];
             }
             staying += sum(left);
         }

@@ -13,44 +13,56 @@
 use statrs::function::gamma::ln_gamma;
 
 use super::partition::Partition;
-use super::special::ln_gamma_over;
+use super::lanes::{Reals, LANES};
+use super::special::{ln, ln_gamma_over};
 use crate::{memory, Result};
 
 pub struct Degrees {
     /// An undirected loop counts twice.
     pub of_node: Vec<f64>,
-    pub of_slot: Vec<f64>,
+    pub of_slot: Reals,
     /// Cached: each slot's [`cluster_term`].
-    terms: Vec<f64>,
+    terms: Reals,
+    /// Cached: the [`normaliser`] of each slot with one more node, at degree 0.
+    grown: Reals,
+    /// Cached: how much each slot's term rises if a node without links joins.
+    joins: Reals,
+}
+
+#[inline(always)]
+fn normaliser(size: f64, degree: f64, gamma: f64) -> f64 {
+    let size = if size > 1.0 { size } else { 1.0 };
+    ln_gamma_over(size * gamma + degree, size)
 }
 
 /// The log of the part of a cluster's factor that depends on the partition; 0 if it is empty.
 #[inline(always)]
 fn cluster_term(size: f64, degree: f64, gamma: f64) -> f64 {
-    let size = if size > 1.0 { size } else { 1.0 };
-    ln_gamma_over(size * gamma, size) - ln_gamma_over(size * gamma + degree, size)
+    normaliser(size, 0.0, gamma) - normaliser(size, degree, gamma)
 }
 
 impl Degrees {
     pub fn new(partition: &Partition) -> Result<Self> {
-        Ok(Self {
-            of_node: memory::filled(partition.labels.len(), 0.0)?,
-            of_slot: memory::filled(partition.width(), 0.0)?,
-            terms: memory::filled(partition.width(), 0.0)?,
-        })
-    }
+        let zeros = || Reals::zeros(partition.width());
+let of_node = memory::filled(partition.labels.len(), 0.0)?;
+Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, grown: zeros()?, joins: zeros()? })
+}
 
-    #[inline]
+#[inline]
     pub fn add_links(&mut self, node: usize, slot: usize, links: f64) {
         self.of_node[node] += links;
         self.of_slot[slot] += links;
     }
 
     pub fn refresh(&mut self, partition: &Partition, slot: usize, gamma: f64) {
-        self.terms[slot] = cluster_term(partition.sizes[slot], self.of_slot[slot], gamma);
-    }
+        let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
+let [empty, full, grown, grown_full, ..] = normalisers([size, size, size + 1.0, size + 1.0, 0.0, 0.0, 0.0, 0.0], [0.0, degree, 0.0, degree, 0.0, 0.0, 0.0, 0.0], gamma);
+self.terms[slot] = empty - full;
+self.grown[slot] = grown;
+self.joins[slot] = grown - grown_full - self.terms[slot];
+}
 
-    /// The gain when a node that is in no cluster joins a slot. Needs no cached term.
+/// The gain when a node that is in no cluster joins a slot. Needs no cached term.
     pub fn join_gain(&self, partition: &Partition, node: usize, slot: usize, gamma: f64) -> f64 {
         let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
         cluster_term(size + 1.0, degree + self.of_node[node], gamma)
@@ -84,6 +96,20 @@ impl Degrees {
 }
 
 vectorized! {
+    /// One vector takes less time than a few single values.
+    fn normalisers(sizes: [f64; LANES], degrees: [f64; LANES], gamma: f64) -> [f64; LANES] {
+        let mut values = [0.0; LANES];
+        for k in 0..std::hint::black_box(LANES).min(LANES) {
+            values[k] = normaliser(sizes[k], degrees[k], gamma);
+        }
+        values
+    }
+}
+
+/// Up to this degree, a product is cheaper than a log-gamma.
+const LOW_DEGREE: usize = 6;
+
+vectorized! {
     /// Adds to each slot's score the gain of having `node` in it rather than in no cluster.
     pub fn add_degree_scores(
         degrees: &Degrees,
@@ -94,9 +120,28 @@ vectorized! {
     ) {
         let (home, degree, width) = (partition.slot_of(node), degrees.of_node[node], scores.len());
         let (sizes, totals) = (&partition.sizes[..width], &degrees.of_slot[..width]);
-        for (k, (score, term)) in scores.iter_mut().zip(&degrees.terms[..width]).enumerate() {
-            let sign = if k == home { -1.0 } else { 1.0 };
-            *score += sign * (cluster_term(sizes[k] + sign, totals[k] + sign * degree, gamma) - term);
+        let (grown, terms) = (&degrees.grown[..width], &degrees.terms[..width]);
+        let without_node = cluster_term(sizes[home] - 1.0, totals[home] - degree, gamma);
+        let staying = scores[home] + terms[home] - without_node;
+        if degree > LOW_DEGREE as f64 {
+            for k in 0..width {
+                scores[k] += grown[k] - normaliser(sizes[k] + 1.0, totals[k] + degree, gamma) - terms[k];
+            }
+        } else if degree > 0.0 {
+            // Link t multiplies in `size / (size gamma + total + t)`.
+            let joins = &degrees.joins[..width];
+            for k in 0..width {
+                let share = 1.0 / (sizes[k] + 1.0);
+                let mut product = 1.0;
+                for t in 0..LOW_DEGREE {
+                    let factor = gamma + (totals[k] + t as f64) * share;
+                    product *= if (t as f64) < degree { factor } else { 1.0 };
+                }
+                scores[k] += joins[k] - ln(product);
+            }
+        } else {
+            scores.iter_mut().zip(degrees.joins.iter()).for_each(|(score, join)| *score += join);
         }
+        scores[home] = staying;
     }
 }

@@ -6,7 +6,8 @@ use super::layers::Layers;
 use super::model::NodeType;
 use super::nodes::Nodes;
 use super::partition::Partition;
-use super::special::{exp, ln, max, sum};
+use super::special::{exp, ln};
+use super::lanes::{max, sum, Reals};
 use super::state::State;
 use super::Generator;
 use crate::Result;
@@ -64,7 +65,7 @@ impl State<'_> {
 /// Draws each free node's label in turn from its conditional, raised to the power `sharpness`.
 /// Only a sharpness of 1 keeps the posterior.
 pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<()> {
-    let mut scores = Vec::new();
+    let mut scores = Reals::default();
     clusters.make_room()?;
     for node in 0..clusters.node_type().size {
         if clusters.node_type().given[node].is_some() {
@@ -87,8 +88,9 @@ pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -
 }
 
 /// The restaurant's log weights for a node that is now at `home`. One slot is the new cluster.
-fn set_log_priors(partition: &Partition, home: usize, most: usize, scores: &mut Vec<f64>) {
-    scores.clone_from(&partition.log_sizes);
+fn set_log_priors(partition: &Partition, home: usize, most: usize, scores: &mut Reals) {
+    scores.resize(partition.width(), 0.0);
+scores.copy_from_slice(&partition.log_sizes);
     let others = partition.sizes[home] - 1.0;
     scores[home] = ln(if others > 0.0 { others } else { partition.alpha });
     if others > 0.0 && partition.cluster_count < most {

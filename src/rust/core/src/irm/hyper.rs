@@ -24,7 +24,7 @@ impl State<'_> {
             if node_type.alpha.is_none() {
                 let density =
                     |[alpha]: [f64; 1]| partition.log_prior_of_count(alpha) - alpha + alpha.ln();
-                [partition.alpha] = rescale([partition.alpha], [true], density, rng);
+                [partition.alpha] = rescale([partition.alpha], [true], 1.0, density, rng);
             }
         }
         for blocks in &mut self.blocks {
@@ -60,7 +60,7 @@ fn learn_relation(
         let density = |[gamma]: [f64; 1]| {
             sides.iter().map(|side| side(gamma)).sum::<f64>() + log_normal(gamma, LOG_SD_GAMMA)
         };
-        [hyper.gamma] = rescale([hyper.gamma], [true], density, rng);
+        [hyper.gamma] = rescale([hyper.gamma], [true], 1.0, density, rng);
     }
     blocks.set_hyper(hyper);
     Ok(())
@@ -79,12 +79,13 @@ fn learn_prior(
         let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
         blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
     };
-    let [learn_a, learn_b] = fixed.map(|value| value.is_none());
+    let informative = lists.iter().flat_map(|list| &list.links).filter(|&&links| links > 0.0).count() as f64;
+let [learn_a, learn_b] = fixed.map(|value| value.is_none());
     if learn_b {
-        values = rescale(values, [false, true], density, rng);
+        values = rescale(values, [false, true], informative, density, rng);
     }
     if learn_a {
-        values = rescale(values, [true, learn_b], density, rng);
+        values = rescale(values, [true, learn_b], informative, density, rng);
     }
     values
 }
@@ -96,17 +97,18 @@ fn log_normal(value: f64, sd: f64) -> f64 {
 
 /// Multiplies the `moving` values by one factor. `log_density` is that of their logs.
 ///
-/// The slice is sought by shrinking a wide interval, which needs no stepping out.
+/// The slice is sought by shrinking a wide interval, which needs no stepping out. The more
+/// `observations` inform the values, the narrower it starts.
 fn rescale<const N: usize>(
     values: [f64; N],
-    moving: [bool; N],
+    moving: [bool; N], observations: f64,
     log_density: impl Fn([f64; N]) -> f64,
     rng: &mut Generator,
 ) -> [f64; N] {
-    const WIDTH: f64 = 6.0;
+    let width = (16.0 / observations.sqrt()).min(6.0);
     let level = log_density(values) + rng.random::<f64>().ln();
-    let mut low = -WIDTH * rng.random::<f64>();
-    let mut high = low + WIDTH;
+    let mut low = -width * rng.random::<f64>();
+    let mut high = low + width;
     while high - low > 1e-12 {
         let step = low + (high - low) * rng.random::<f64>();
         let tried =

@@ -24,7 +24,7 @@ impl State<'_> {
     pub fn impute(&mut self, rng: &mut Generator) -> Result<()> {
         for blocks in &mut self.blocks {
             let relation = blocks.relation;
-            let complete = relation.loops && relation.missing.iter().next().is_none();
+            let complete = relation.loops && relation.missing.is_empty();
             if relation.is_degree_corrected() && !complete {
                 self.control.check()?;
                 let cells = draw_cells(blocks, &self.partitions, rng)?;

@@ -34,7 +34,7 @@ impl<'s> Layers<'s> {
             node_type: &state.model.types[node_type],
             control: state.control,
             partition: &mut state.partitions[node_type],
-            priors: [blocks.between, blocks.within],
+            priors: [blocks.between.prior, blocks.within().prior],
             of_slot: Vec::new(),
             layer: 0,
         };

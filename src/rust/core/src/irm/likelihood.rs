@@ -1,6 +1,12 @@
 //! What a block of cells says about a partition, once its rate is integrated out.
+//!
+//! A block's log marginal is the sum of two terms, both 0 for an empty block. With n links among
+//! N observed pairs, the link term is `ln Gamma(a + n) - ln Gamma(a)`. Up to a constant, the pair
+//! term is `ln Gamma(b + N - n) - ln Gamma(a + b + N)` for Bernoulli blocks, and
+//! `-(a + n) ln(b + N)` for counts. A moving node changes the pair term of all its cluster's
+//! blocks, but the link term only where it has links.
 
-use super::special::{ln_beta, ln_gamma_over};
+use super::special::{ln, ln_gamma_over, ln_rising};
 use crate::{memory, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,100 +20,70 @@ pub enum Likelihood {
 }
 
 /// The conjugate prior of a block's rate.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct BlockPrior {
     pub binary: bool,
     pub a: f64,
     pub b: f64,
-    log_normaliser: f64,
+    /// The constant that is taken from the pair term.
+ pub pair_offset: f64,
 }
 
 impl BlockPrior {
     pub fn new(likelihood: Likelihood, [a, b]: [f64; 2]) -> Self {
         let binary = likelihood == Likelihood::Bernoulli;
-        let unscaled = Self { binary, a, b, log_normaliser: 0.0 };
-        Self { log_normaliser: unscaled.log_marginal(0.0, 0.0), ..unscaled }
-    }
+        let unscaled = Self { binary, a, b, pair_offset: 0.0 };
+Self { pair_offset: unscaled.pair_term(0.0, 0.0), ..unscaled }
+}
 
-    /// The parameters of the posterior, which is of the prior's family.
+/// The parameters of the posterior, which is of the prior's family.
     #[inline(always)]
     pub fn updated(&self, links: f64, pairs: f64) -> [f64; 2] {
         [self.a + links, self.b + if self.binary { pairs - links } else { pairs }]
     }
 
-    /// The log probability of a block's cells, but for the factorials of counts.
     #[inline(always)]
-    pub fn log_marginal(&self, links: f64, pairs: f64) -> f64 {
-        let [a, b] = self.updated(links, pairs);
-        (if self.binary { ln_beta(a, b) } else { ln_gamma_over(a, b) }) - self.log_normaliser
-    }
+pub fn pair_term(&self, links: f64, pairs: f64) -> f64 {
+let [a, b] = self.updated(links, pairs);
+-(if self.binary { ln_rising(b, a) } else { a * ln(b) }) - self.pair_offset
+}
 
-    pub fn mean(&self, links: f64, pairs: f64) -> f64 {
+/// How much the link term rises when a block with `links` gets `more`.
+#[inline(never)]
+pub fn link_rise(&self, links: f64, more: f64) -> f64 {
+ln_rising(self.a + links, more)
+}
+
+pub fn mean(&self, links: f64, pairs: f64) -> f64 {
         let [a, b] = self.updated(links, pairs);
         a / if self.binary { a + b } else { b }
     }
 }
 
 vectorized! {
-    /// The log marginal of each block. Most of a sweep is spent here.
-    pub fn log_marginals(prior: &BlockPrior, links: &[f64], pairs: &[f64], out: &mut [f64]) {
+    pub fn pair_terms(prior: &BlockPrior, links: &[f64], pairs: &[f64], out: &mut [f64]) {
         let blocks = out.iter_mut().zip(links).zip(pairs);
         // Each loop sees a constant family.
         if prior.binary {
             let prior = BlockPrior { binary: true, ..*prior };
             for ((out, &links), &pairs) in blocks {
-                *out = prior.log_marginal(links, pairs);
+                *out = prior.pair_term(links, pairs);
             }
         } else {
             let prior = BlockPrior { binary: false, ..*prior };
             for ((out, &links), &pairs) in blocks {
-                *out = prior.log_marginal(links, pairs);
+                *out = prior.pair_term(links, pairs);
             }
         }
     }
 }
 
-/// Room for up to three rows of blocks, whose marginals are then computed in one go.
-#[derive(Default)]
-pub struct Batch {
-    links: Vec<f64>,
-    pairs: Vec<f64>,
-    marginals: Vec<f64>,
-}
-
-impl Batch {
-    pub fn new(width: usize) -> Result<Self> {
-        let rows = || memory::filled(3 * width, 0.0);
-        Ok(Self { links: rows()?, pairs: rows()?, marginals: rows()? })
-    }
-
-    /// The log marginals of `ROWS` rows, where `blocks(k)` gives each row's links and pairs at `k`.
-    #[inline(always)]
-    pub fn evaluate<const ROWS: usize>(
-        &mut self,
-        prior: &BlockPrior,
-        width: usize,
-        blocks: impl Fn(usize) -> [(f64, f64); ROWS],
-    ) -> [&mut [f64]; ROWS] {
-        let len = ROWS * width;
-        for row in 0..ROWS {
-            let span = row * width..(row + 1) * width;
-            fill(&mut self.links[span.clone()], &mut self.pairs[span], width, |k| blocks(k)[row]);
+vectorized! {
+    fn add_link_terms(prior: &BlockPrior, links: &[f64], out: &mut [f64]) {
+        let empty = ln_gamma_over(prior.a, 1.0);
+        for (out, links) in out.iter_mut().zip(links) {
+            *out += ln_gamma_over(prior.a + links, 1.0) - empty;
         }
-        log_marginals(prior, &self.links[..len], &self.pairs[..len], &mut self.marginals[..len]);
-        let mut rest = &mut self.marginals[..];
-        std::array::from_fn(|_| {
-            let row;
-            (row, rest) = std::mem::take(&mut rest).split_at_mut(width);
-            row
-        })
-    }
-}
-
-#[inline(always)]
-fn fill(links: &mut [f64], pairs: &mut [f64], width: usize, block: impl Fn(usize) -> (f64, f64)) {
-    for k in 0..width {
-        (links[k], pairs[k]) = block(k);
     }
 }
 
@@ -131,13 +107,15 @@ impl BlockList {
         }
     }
 
-    pub fn log_marginal(&self, prior: &BlockPrior) -> f64 {
+    /// The log probability of the blocks' cells, but for the factorials of counts.
+pub fn log_marginal(&self, prior: &BlockPrior) -> f64 {
         const CHUNK: usize = 256;
         let mut marginals = [0.0; CHUNK];
         let chunks = self.links.chunks(CHUNK).zip(self.pairs.chunks(CHUNK));
         let totals = chunks.map(|(links, pairs)| {
-            log_marginals(prior, links, pairs, &mut marginals);
-            super::special::sum(&marginals[..links.len()])
+            pair_terms(prior, links, pairs, &mut marginals);
+add_link_terms(prior, links, &mut marginals);
+            super::lanes::sum(&marginals[..links.len()])
         });
         totals.sum()
     }

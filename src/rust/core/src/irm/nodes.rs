@@ -1,14 +1,15 @@
 //! The clusters of a type whose nodes are the rows or columns of relations.
 
+use super::batch::Batch;
 use super::blocks::Blocks;
 use super::conditional::{add_diagonal_scores, add_side_scores, Visit};
 use super::degrees::add_degree_scores;
 use super::gibbs::Clusters;
-use super::likelihood::Batch;
+
 use super::model::NodeType;
 use super::partition::Partition;
 use super::profile::Profile;
-use super::special::sum;
+use super::lanes::sum;
 use super::state::State;
 use crate::Result;
 
@@ -178,15 +179,18 @@ vectorized! {
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
             let (links, missing) = table.counts(group, slot, width);
             let (new_links, new_missing) = profile.counts(group, width);
-            let [before, after] = batch.evaluate(&blocks.between, width, |k| {
-                let pairs = size * sizes[k] * layers - missing[k];
-                let new_pairs = sizes[k] * layers - new_missing[k];
-                [(links[k], pairs), (links[k] + new_links[k], pairs + new_pairs)]
-            });
+            batch.set(width, |k| (links[k], size * sizes[k] * layers - missing[k]));
+batch.set_changed(1, width, |k| (new_links[k], sizes[k] * layers - new_missing[k]));
+let [before, after, _] = batch.evaluate(&blocks.between, 2, width);
             if blocks.relation.is_one_mode() {
                 after[slot] = before[slot];
             }
             gain += sum(after) - sum(before);
+        }
+        for (group, column, new_links, _) in profile.entries() {
+            if column != slot || !blocks.relation.is_one_mode() {
+                gain += blocks.between.link_rise(table.links[table.start(group, slot) + column], new_links);
+            }
         }
         gain
     }
@@ -208,7 +212,7 @@ fn diagonal_join_gain(
             new_missing += missing[slot];
         }
         let new_pairs = (pairs_within(size + 1.0) - pairs_within(size)) * layers - new_missing;
-        prior.log_marginal(links + new_links, pairs + new_pairs) - prior.log_marginal(links, pairs)
+        prior.pair_term(links + new_links, pairs + new_pairs) - prior.pair_term(links, pairs) + blocks.within().link_rise(links, new_links)
     });
     gains.sum()
 }
@@ -228,12 +232,16 @@ vectorized! {
         let mut gain = 0.0;
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
             let (first, second) = (table.counts(group, slots[0], width), table.counts(group, slots[1], width));
-            let [merged] = batch.evaluate(&blocks.between, width, |k| {
-                [(first.0[k] + second.0[k], size * sizes[k] * layers - first.1[k] - second.1[k])]
+            batch.set(width, #[inline(always)] |k| {
+                (first.0[k] + second.0[k], size * sizes[k] * layers - first.1[k] - second.1[k])
             });
+            let [merged, ..] = batch.evaluate(&blocks.between, 1, width);
             for slot in slots {
-                let marginal = &table.marginal[table.span(group, slot)];
-                merged.iter_mut().zip(marginal).for_each(|(merged, marginal)| *merged -= marginal);
+                let terms = &table.term[table.span(group, slot)];
+                merged.iter_mut().zip(terms).for_each(|(merged, term)| *merged -= term);
+            }
+            for ((merged, &first), &second) in merged.iter_mut().zip(first.0).zip(second.0) {
+                *merged += blocks.between.link_rise(first, second) - blocks.between.link_rise(0.0, second);
             }
             if blocks.relation.is_one_mode() {
                 (merged[slots[0]], merged[slots[1]]) = (0.0, 0.0);
@@ -253,11 +261,11 @@ fn diagonal_merge_gain(blocks: &Blocks, partitions: &[Partition], [k, l]: [usize
         for &[row, column] in parts {
             let (links, pairs) = blocks.block(partitions, group, [row, column]).1;
             (all_links, all_pairs) = (all_links + links, all_pairs + pairs);
-            let (table, column) =
-                if row == column { (&blocks.diagonal, 0) } else { (&blocks.sides[0], column) };
-            gain -= table.marginal[table.start(group, column) + row];
+            let (prior, table, column) =
+                if row == column { (blocks.within(), &blocks.diagonal, 0) } else { (&blocks.between, &blocks.sides[0], column) };
+            gain -= table.term[table.start(group, column) + row] + prior.link_rise(0.0, links);
         }
-        gain += blocks.within.log_marginal(all_links, all_pairs);
-    }
+        gain += blocks.within().prior.pair_term(all_links, all_pairs) + blocks.within().link_rise(0.0, all_links);
+}
     gain
 }

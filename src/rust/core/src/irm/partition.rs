@@ -3,7 +3,8 @@
 use statrs::function::gamma::ln_gamma;
 
 use super::model::damaged;
-use super::special::{ln, LANES};
+use super::special::{ln, ln_gamma_over, ln_rising};
+use super::lanes::{Reals, LANES};
 use crate::{memory, Result};
 
 /// Clusters live in slots, some of which are empty, so that none is renumbered when another dies.
@@ -12,9 +13,9 @@ pub struct Partition {
     /// The slot of each node.
     pub labels: Vec<u32>,
     /// Nodes per slot. The length is a multiple of [`LANES`].
-    pub sizes: Vec<f64>,
+    pub sizes: Reals,
     /// Minus infinity for an empty slot.
-    pub log_sizes: Vec<f64>,
+    pub log_sizes: Reals,
     pub cluster_count: usize,
     pub alpha: f64,
 }
@@ -42,13 +43,12 @@ impl Partition {
         sizes.retain(|&size| size > 0.0);
         let mut partition = Self {
             labels: memory::collect(labels.iter().map(|&label| slots[label as usize]))?,
-            log_sizes: memory::collect(sizes.iter().map(|&size| ln(size)))?,
-            cluster_count: sizes.len(),
-            sizes,
-            alpha,
-        };
-        partition.widen(SPARE_SLOTS);
-        Ok(partition)
+            sizes: Reals::default(), log_sizes: Reals::default(), cluster_count: sizes.len(), alpha };
+partition.widen(sizes.len() + SPARE_SLOTS);
+for (slot, &size) in sizes.iter().enumerate() {
+(partition.sizes[slot], partition.log_sizes[slot]) = (size, ln(size));
+}
+Ok(partition)
     }
 
     #[inline(always)]
@@ -118,7 +118,7 @@ impl Partition {
     /// How much the log prior rises if two clusters merge.
     pub fn merge_gain(&self, slots: [usize; 2]) -> f64 {
         let [first, second] = slots.map(|slot| self.sizes[slot]);
-        -super::special::ln_beta(first, second) - ln(self.alpha)
+        ln_rising(first, second) - ln_gamma_over(second, 1.0) - ln(self.alpha)
     }
 }
 

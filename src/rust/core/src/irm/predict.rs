@@ -127,7 +127,7 @@ impl<'a> Predictor<'a> {
                 }
                 *total += match self.quantity {
                     Quantity::Mean => mean,
-                    Quantity::Presence if self.blocks.between.binary => mean,
+                    Quantity::Presence if self.blocks.between.prior.binary => mean,
                     Quantity::Presence => -self.log_mass(group, slots, mean, 0.0).exp_m1(),
                     Quantity::Mass(values) => {
                         self.log_mass(group, slots, mean, values[chunk * CHUNK + at]).exp()
@@ -156,7 +156,7 @@ impl<'a> Predictor<'a> {
 
     /// Bernoulli, or else negative binomial with the shape of the block's posterior.
     fn log_mass(&self, group: usize, slots: [usize; 2], mean: f64, value: f64) -> f64 {
-        if self.blocks.between.binary {
+        if self.blocks.between.prior.binary {
             return if value > 0.0 { mean.ln() } else { (-mean).ln_1p() };
         }
         let (prior, (links, pairs)) = self.blocks.block(self.partitions, group, slots);

@@ -2,14 +2,14 @@
 
 use super::blocks::Blocks;
 use super::cells::Cell;
+use super::lanes::Reals;
 use super::partition::Partition;
 use crate::{memory, Result};
 
 pub struct Profile {
     width: usize,
     /// By group, and then by the other end's slot.
-    links: Vec<f64>,
-    missing: Vec<f64>,
+    links: Reals, missing: Reals,
     /// The group and slot of the first `touched_count` entries that are not zero.
     touched: Vec<[u32; 2]>,
     touched_count: usize,
@@ -22,8 +22,8 @@ impl Profile {
         let (groups, width) = (blocks.group_sizes.len(), blocks.sides[side].columns_per_group);
         Ok(Self {
             width,
-            links: memory::filled(groups * width, 0.0)?,
-            missing: memory::filled(groups * width, 0.0)?,
+            links: Reals::zeros(groups * width)?,
+            missing: Reals::zeros(groups * width)?,
             touched: memory::filled(groups * width + 1, [0; 2])?,
             touched_count: 0,
             loops: memory::filled(groups, [0.0; 2])?,

@@ -6,9 +6,6 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use statrs::consts::LN_SQRT_2PI;
 
-/// Tables are padded to a multiple of this many numbers.
-pub const LANES: usize = 8;
-
 /// Adding this to a small number leaves its nearest integer in the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
 
@@ -43,6 +40,13 @@ pub fn exp(x: f64) -> f64 {
     }
 }
 
+/// A count as an index, or `u32::MAX` if it is larger.
+#[inline(always)]
+pub fn whole(count: f64) -> u32 {
+    let most = f64::from(u32::MAX);
+    (if count < most { count } else { most } + ROUNDER).to_bits() as u32
+}
+
 /// `x (x + 1) ... (x + 5)`, which carries an argument to where Stirling's series holds.
 #[inline(always)]
 fn rising_six(x: f64) -> f64 {
@@ -68,44 +72,26 @@ pub fn ln_gamma_over(shape: f64, rate: f64) -> f64 {
         + (LN_SQRT_2PI + stirling_tail(inverse))
 }
 
-/// `ln B(a, b)`. Its error does not grow with `b`, which counts the many non-links.
+/// From here on, Stirling's series is within 1e-10 after its first term.
+pub const LARGE: f64 = 512.0;
+
+/// `ln Gamma(x)` for x of at least [`LARGE`], at a third of the cost.
 #[inline(always)]
-pub fn ln_beta(a: f64, b: f64) -> f64 {
-    let (x, y) = (a + 6.0, b + 6.0);
-    let s = x + y;
-    let inverse = 1.0 / (x * y * s);
-    let (over_x, over_y, over_s) = (y * s * inverse, x * s * inverse, x * y * inverse);
-    let shift = rising_six(a + b) * rising_six(a + b + 6.0) / (rising_six(a) * rising_six(b));
-    // ln(1 + odds), with what the addition rounds away put back.
-    let odds = x * over_y;
-    let ln_s_over_y = ln(1.0 + odds) + (odds - ((1.0 + odds) - 1.0)) * (y * over_s);
-    x * ln(x * over_s) - y * ln_s_over_y
-        + 0.5 * ln(shift * shift * (over_x + over_y))
-        + (LN_SQRT_2PI + stirling_tail(over_x) + stirling_tail(over_y) - stirling_tail(over_s))
+pub fn ln_gamma_large(x: f64) -> f64 {
+    (x - 0.5) * ln(x) - x + (LN_SQRT_2PI + (1.0 / 12.0) / x)
 }
 
-/// Combines values lane by lane and then across lanes, in the same order on every processor.
+/// `ln(Gamma(start + steps) / Gamma(start))`. Its error grows with `steps`, but not with `start`.
 #[inline(always)]
-fn reduce(values: &[f64], start: f64, combine: impl Fn(f64, f64) -> f64 + Copy) -> f64 {
-    let mut lanes = [start; LANES];
-    let chunks = values.chunks_exact(LANES);
-    let rest = chunks.remainder().iter().copied().fold(start, combine);
-    for chunk in chunks {
-        for (lane, &value) in lanes.iter_mut().zip(chunk) {
-            *lane = combine(*lane, value);
-        }
-    }
-    lanes.into_iter().fold(rest, combine)
-}
-
-#[inline(always)]
-pub fn sum(values: &[f64]) -> f64 {
-    reduce(values, 0.0, |a, b| a + b)
-}
-
-#[inline(always)]
-pub fn max(values: &[f64]) -> f64 {
-    reduce(values, f64::NEG_INFINITY, |a, b| if a > b { a } else { b })
+pub fn ln_rising(start: f64, steps: f64) -> f64 {
+    let (from, to) = (start + 6.0, start + steps + 6.0);
+    let inverse = 1.0 / (from * to);
+    let (over_from, over_to) = (to * inverse, from * inverse);
+    // ln(1 + growth), with what the addition rounds away put back.
+    let growth = steps * over_from;
+    let ln_ratio = ln(1.0 + growth) + (growth - ((1.0 + growth) - 1.0)) * (from * over_to);
+    (from - 0.5) * ln_ratio + steps * (ln(to) - 1.0) + ln(rising_six(start) / rising_six(start + steps))
+        + (stirling_tail(over_to) - stirling_tail(over_from))
 }
 
 #[cfg(test)]
@@ -128,18 +114,18 @@ mod tests {
     }
 
     #[test]
-    fn gamma_and_beta_match_statrs() {
+    fn log_gammas_match_statrs() {
         for (a, b) in grid().flat_map(|a| grid().map(move |b| (a, b))) {
             let tolerance = 1e-10 + 1e-13 * (a + b);
             assert!((ln_gamma_over(a, b) - ln_gamma(a) + a * b.ln()).abs() < tolerance, "{a} {b}");
-            let beta = ln_gamma(a) + ln_gamma(b) - ln_gamma(a + b);
-            assert!((ln_beta(a, b) - beta).abs() < tolerance, "{a} {b}");
-        }
+            assert!((ln_rising(a, b) - ln_gamma(a + b) + ln_gamma(a)).abs() < tolerance, "{a} {b}");
+assert!(a < LARGE || (ln_gamma_large(a) - ln_gamma(a)).abs() < tolerance, "{a}");
+}
     }
 
     #[test]
-    fn beta_stays_accurate_for_huge_blocks() {
+    fn rises_stay_accurate_for_huge_blocks() {
         let b = 1e15;
-        assert!((ln_beta(2.0, b) + b.ln() + (b + 1.0).ln()).abs() < 1e-10);
+        assert!((ln_rising(b, 2.0) - b.ln() - (b + 1.0).ln()).abs() < 1e-10);
     }
 }
