@@ -35,6 +35,11 @@
 #' `gamma` and `b` are normal with mean 0 and standard deviations 2, 2 and 4. Fixing `a = b = 1`
 #' suits dense graphs only. All lie between 1e-10 and 1e10.
 #'
+#' `gamma = "auto"` fixes `gamma` at a third of the value that best fits the degrees of the whole
+#' graph. The weights are then so free that sorting nodes by degree gains little, which is the point
+#' of the correction. A learned `gamma` fits the degrees better, but tends to collect the nodes with
+#' few links in a cluster of their own.
+#'
 #' `max_clusters` and `given` condition the posterior on the partitions that obey them.
 #'
 #' @section The sampler:
@@ -58,7 +63,8 @@
 #'   by type, such as `c(rows = 1)`. What is not given is learned.
 #' @param a,b The prior of each block's rate. One number each, or `c(within = , between = )` for the
 #'   blocks within and between clusters. What is not given is learned.
-#' @param gamma With degree correction, how alike the weights in a cluster are.
+#' @param gamma With degree correction, how alike the weights in a cluster are: a number, `NULL` to
+#'   learn it, or `"auto"` (see Priors).
 #' @param block_prior `"shared"` for one `a` and `b`, or `"separate"` for one pair within clusters
 #'   and another between them. `NULL` is `"shared"` unless `a` or `b` says otherwise.
 #' @param max_clusters A cap on the number of clusters: one number, or numbers named by type.
@@ -75,8 +81,9 @@
 #'   two columns, where text means names and numbers mean positions. With several relations, a
 #'   third column says which.
 #' @param cluster_relations Whether the relations of a list or array are clustered too.
-#' @param init Where chains start. `"auto"` is a quick greedy search from small random clusters,
-#'   which differs between chains. The others are `"singletons"`, `"one"`, a membership (a list, with
+#' @param init Where chains start. `"auto"` searches for a good partition from small random
+#'   clusters, so it differs between chains; it searches for longer if `warmup` is longer.
+#'   The others are `"singletons"`, `"one"`, a membership (a list, with
 #'   several types), or an earlier fit, whose chains then go on from their last state: give the
 #'   same data and priors, and `warmup = 0`. The new fit holds only the new draws.
 #' @param split_merge Split-merge proposals per sweep; 0 turns them off. `NULL` picks a number during
@@ -129,7 +136,7 @@
 #' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2)$membership
 #' @export
 irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
-                      weights = NULL, alpha = NULL, a = NULL, b = NULL, gamma = NULL,
+                      weights = NULL, alpha = NULL, a = NULL, b = NULL, gamma = "auto",
                       block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
                       loops = NULL, two_mode = NULL, missing = NULL, cluster_relations = FALSE,
                       init = "auto", split_merge = NULL, thin = NULL, threads = NULL,

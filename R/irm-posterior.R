@@ -181,7 +181,7 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #' @inheritParams irm_gibbs
 #' @param membership A label for each node, a list of such vectors for several types, or a fit.
 #' @param alpha,a,b,gamma The hyperparameters, in the forms that [irm_gibbs()] takes, but none is
-#'   learned. `gamma` is 1 unless given.
+#'   learned.
 #' @return A number.
 #' @examples
 #' path <- data.frame(from = c("a", "b"), to = c("b", "c"))
@@ -189,14 +189,14 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #' exp(irm_log_joint(path, c(1, 2, 1)))
 #' @export
 irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "bernoulli",
-                          weights = NULL, gamma = NULL, directed = NULL, loops = NULL,
+                          weights = NULL, gamma = "auto", directed = NULL, loops = NULL,
                           two_mode = NULL, missing = NULL, cluster_relations = FALSE) {
   check_dots_empty(...)
   if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
   data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
-  model <- irm_model(data, alpha, a, b, gamma)
+  model <- irm_model(data, alpha, a, b, gamma %||% "auto")
   for (relation in model$relations) check_closed_form(relation, loops)
-  fixed <- lapply(model$relations, function(relation) replace(relation$fixed, 5, gamma %||% 1))
+  fixed <- lapply(model$relations, `[[`, "fixed")
   parameters <- unlist(c(lapply(model$types, `[[`, "alpha"), fixed), use.names = FALSE)
   if (anyNA(parameters)) {
     abort_argument("{.arg {parameter_names(model)[is.na(parameters)][1]}} needs a value here.")

@@ -4,7 +4,7 @@
 #
 # Each type gains `alpha`, `max_clusters` and `given` (labels, NA where free). Each relation gains
 # `separate_within` and `fixed`: a and b between clusters, a and b within them, and gamma.
-irm_model <- function(data, alpha = NULL, a = NULL, b = NULL, gamma = NULL, block_prior = NULL,
+irm_model <- function(data, alpha = NULL, a = NULL, b = NULL, gamma = "auto", block_prior = NULL,
                       max_clusters = Inf, given = NULL, call = parent.frame()) {
   types <- names(data$types)
   alpha <- per_type(alpha, types, NA_real_, check_hyper, "alpha", call)
@@ -21,10 +21,11 @@ irm_model <- function(data, alpha = NULL, a = NULL, b = NULL, gamma = NULL, bloc
     prior <- list(alpha = alpha[[name]], max_clusters = max_clusters[[name]], given = given[[name]])
     data$types[[name]][names(prior)] <- prior
   }
-  prior <- check_block_prior(a, b, gamma, block_prior, data$relations, call)
+  prior <- check_block_prior(a, b, block_prior, data$relations, call)
+  gamma <- check_gamma(gamma, data$relations, call)
   data$relations <- lapply(data$relations, function(relation) {
     relation$separate_within <- prior$separate && relation$shape != "two_mode"
-    relation$fixed <- prior$fixed
+    relation$fixed <- c(prior$fixed, gamma %||% diffuse_gamma(relation))
     relation
   })
   data
@@ -56,7 +57,7 @@ check_cap <- function(x, arg, call) {
   check_whole(x, min = 1, arg = arg, call = call)
 }
 
-check_block_prior <- function(a, b, gamma, block_prior, relations, call) {
+check_block_prior <- function(a, b, block_prior, relations, call) {
   by_place <- any(c(names(a), names(b)) %in% c("within", "between"))
   block_prior <- block_prior %||% if (by_place) "separate" else "shared"
   separate <- check_choice(block_prior, c("shared", "separate"), call = call) == "separate"
@@ -70,12 +71,58 @@ check_block_prior <- function(a, b, gamma, block_prior, relations, call) {
   if (separate && all(vapply(relations, `[[`, "", "shape") == "two_mode")) {
     abort_argument("Two-mode data has no blocks within clusters to give a separate prior.", call = call)
   }
-  if (!is.null(gamma) && !"degree_corrected" %in% vapply(relations, `[[`, "", "model")) {
+  shapes <- rbind(between_within(a, "a", call), between_within(b, "b", call))
+  list(separate = separate, fixed = c(shapes))
+}
+
+# A number, NA to learn it, or NULL for "auto".
+check_gamma <- function(gamma, relations, call) {
+  if (is.null(gamma)) {
+    return(NA_real_)
+  }
+  if (is.character(gamma) && check_choice(gamma, "auto", call = call) == "auto") {
+    return(NULL)
+  }
+  if (!"degree_corrected" %in% vapply(relations, `[[`, "", "model")) {
     abort_argument("{.arg gamma} belongs to {.code model = \"degree_corrected\"}.", call = call)
   }
-  shapes <- rbind(between_within(a, "a", call), between_within(b, "b", call))
-  gamma <- if (is.null(gamma)) NA_real_ else check_hyper(gamma, "gamma", call)
-  list(separate = separate, fixed = c(shapes, gamma))
+  check_hyper(gamma, "gamma", call)
+}
+
+# A third of the gamma that best fits all nodes as one cluster. Weights that vary more than the
+# graph's own degrees leave little to gain by sorting nodes by degree.
+diffuse_gamma <- function(relation) {
+  if (relation$model != "degree_corrected") {
+    return(1)
+  }
+  sides <- lapply(observed_degrees(relation), function(degrees) rle(sort(degrees)))
+  log_likelihood <- function(log_gamma) {
+    gamma <- exp(log_gamma)
+    sum(vapply(sides, function(side) {
+      total <- max(sum(side$lengths), 1) * gamma
+      sum(side$lengths * (lgamma(gamma + side$values) - lgamma(gamma))) +
+        lgamma(total) - lgamma(total + sum(side$lengths * side$values))
+    }, 0))
+  }
+  best <- stats::optimize(log_likelihood, log(c(0.03, 300)), maximum = TRUE)$maximum
+  signif(exp(best) / 3, 2)
+}
+
+# The degrees on each side of a relation, over all its layers.
+observed_degrees <- function(relation) {
+  arcs <- lapply(relation$layers, function(layer) {
+    arcs <- network_arcs(layer)
+    hidden <- layer$missing
+    if (relation$shape == "undirected") hidden <- Map(c, hidden, rev(hidden))
+    cell <- function(pairs) complex(real = pairs$from, imaginary = pairs$to)
+    seen <- !cell(arcs) %in% cell(hidden) & (relation$loops | arcs$from != arcs$to)
+    lapply(arcs[c("from", "to", "weight")], `[`, seen)
+  })
+  field <- function(name) unlist(lapply(arcs, `[[`, name), use.names = FALSE)
+  sizes <- relation$layers[[1]][c("n", if (relation$shape != "undirected") "n_to")]
+  Map(function(size, end) {
+    c(rowsum(c(field("weight"), numeric(size)), c(field(end), seq_len(size))))
+  }, sizes, c("from", "to")[seq_along(sizes)])
 }
 
 # One number for all blocks, or numbers named "within" and "between".

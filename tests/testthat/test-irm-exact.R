@@ -62,7 +62,7 @@ for (model in irm_models) {
     hyper <- list(alpha = stats::rexp(60000), a = draw(2), b = draw(4), gamma = draw(2))
     if (model == "poisson") hyper <- c(hyper, list(a_within = draw(2), b_within = draw(4)))
     exact <- dense_posterior(list(dense_relation(x, model)), 4, hyper)
-    prior <- list(block_prior = if (model == "poisson") "separate")
+    prior <- list(gamma = NULL, block_prior = if (model == "poisson") "separate")
     trace <- expect_exact_draws(exact, x, list(model = model), prior, "both", 30000)$trace
     names(trace) <- sub("_between", "", names(trace))
     for (name in intersect(names(hyper), names(trace))) {

@@ -10,7 +10,7 @@
 //! | A chain's state | `state`, `partition`, `blocks`, `degrees` |
 //! | What moves can ask of it | `nodes` (with `profile` and `conditional`), `layers` |
 //! | Moves | `gibbs`, `split_merge`, `hyper`, `impute` |
-//! | Runs | `start`, `chain` |
+//! | Runs | `start`, `search`, `chain` |
 //! | Answers | `draws`, `estimate`, `predict` |
 
 mod batch;
@@ -32,6 +32,7 @@ mod nodes;
 mod partition;
 mod predict;
 mod profile;
+mod search;
 mod special;
 mod split_merge;
 mod start;

@@ -8,14 +8,17 @@ use super::gibbs::sweep;
 use super::model::Model;
 use super::partition::ranked;
 use super::split_merge::{affordable_proposals, Regrouper};
-use super::start::{Start, START_SWEEPS};
+use super::search::SWEEPS_PER_DESCENT;
+use super::start::Start;
 use super::state::State;
 use super::Generator;
 use crate::control::Control;
 use crate::{memory, Result};
 
-#[derive(Debug, Clone, Copy)]
-pub struct Schedule {
+/// A longer warm-up also buys a longer search.
+const WARMUP_PER_GENERATION: usize = 60;
+
+#[derive(Debug, Clone, Copy)] pub struct Schedule {
     pub seed: u64,
     pub warmup: usize,
     /// Sweeps after the warm-up.
@@ -48,12 +51,13 @@ pub fn run_chains(
     control: &Control,
 ) -> Result<Vec<Chain>> {
     let searches = starts.iter().filter(|start| matches!(start.1, Start::Search)).count();
-    let sweeps = starts.len() * (schedule.warmup + schedule.sweeps) + searches * START_SWEEPS;
-    control.begin(0, sweeps as u64);
-    let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
+    let generations = schedule.warmup / WARMUP_PER_GENERATION;
+let searching = searches * (1 + generations) * SWEEPS_PER_DESCENT;
+control.begin(0, (searching + starts.len() * (schedule.warmup + schedule.sweeps)) as u64);
+let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
         let mut rng = Generator::seed_from_u64(schedule.seed);
         rng.set_stream(*number);
-        run_chain(start.state(model, control, &mut rng)?, schedule, &mut rng)
+        run_chain(start.state(model, generations, control, &mut rng)?, schedule, &mut rng)
     });
     chains.collect()
 }

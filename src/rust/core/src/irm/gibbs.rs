@@ -63,9 +63,8 @@ impl State<'_> {
 }
 
 /// Draws each free node's label in turn from its conditional, raised to the power `sharpness`.
-/// Only a sharpness of 1 keeps the posterior.
-pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<()> {
-    let mut scores = Reals::default();
+/// Only a sharpness of 1 keeps the posterior. Returns the number of nodes that moved.
+pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<usize> { let mut moved = 0; let mut scores = Reals::default();
     clusters.make_room()?;
     for node in 0..clusters.node_type().size {
         if clusters.node_type().given[node].is_some() {
@@ -81,10 +80,7 @@ pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -
             clusters.place(chosen);
             clusters.refresh(home);
             clusters.refresh(chosen);
-            clusters.make_room()?;
-        }
-    }
-    Ok(())
+            clusters.make_room()?; moved += 1; } } Ok(moved)
 }
 
 /// The restaurant's log weights for a node that is now at `home`. One slot is the new cluster.

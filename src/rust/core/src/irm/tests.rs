@@ -120,7 +120,7 @@ fn check_conditionals(n: usize, edges: usize, skew: i32, sweeps: usize) {
             });
             let model = Model::new(types.collect(), vec![relation]).unwrap();
             let start = Start::At(sizes[..=last].iter().map(|&size| vec![0; size]).collect(), None);
-            let mut state = start.state(&model, &control, rng).unwrap();
+            let mut state = start.state(&model, 0, &control, rng).unwrap();
             for _ in 0..sweeps {
                 let moves = |_, clusters: &mut dyn Clusters| {
                     sweep(clusters, 0.5, rng)?;
