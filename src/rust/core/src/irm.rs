@@ -9,7 +9,7 @@
 //! | What is fitted | `model`, `cells`, `likelihood`, `batch`, `special`, `lanes` |
 //! | A chain's state | `state`, `partition`, `blocks`, `degrees` |
 //! | What moves can ask of it | `nodes` (with `profile` and `conditional`), `layers` |
-//! | Moves | `gibbs`, `split_merge`, `hyper`, `impute` |
+//! | Moves | `gibbs`, `split_merge` (with `contrast`), `hyper`, `impute` |
 //! | Runs | `start`, `search`, `chain` |
 //! | Answers | `draws`, `estimate`, `predict` |
 
@@ -18,6 +18,7 @@ mod blocks;
 mod cells;
 mod chain;
 mod conditional;
+mod contrast;
 mod degrees;
 mod draws;
 mod estimate;

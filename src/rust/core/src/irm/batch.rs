@@ -55,13 +55,15 @@ impl Tabulated {
     /// How much the link term rises when a block with `links` gets `more`.
     #[inline(always)]
     pub fn link_rise(&self, links: f64, more: f64) -> f64 {
-        match (self.of_links.get(whole(links + more) as usize), self.of_links.get(whole(links) as usize)) {
+        match (
+            self.of_links.get(whole(links + more) as usize),
+            self.of_links.get(whole(links) as usize),
+        ) {
             (Some(after), Some(before)) => after - before,
             _ => self.prior.link_rise(links, more),
         }
     }
-
-    }
+}
 
 vectorized! {
     fn tabulate(first: f64, table: &mut [f64]) {
@@ -122,10 +124,16 @@ impl Batch {
         let (links, later_links) = self.links.split_at_mut(row * width);
         let (pairs, later_pairs) = self.pairs.split_at_mut(row * width);
         let (links, pairs) = (&links[..width], &pairs[..width]);
-        fill(&mut later_links[..width], &mut later_pairs[..width], width, #[inline(always)] |k| {
-            let (new_links, new_pairs) = change(k);
-            (links[k] + new_links, pairs[k] + new_pairs)
-        });
+        fill(
+            &mut later_links[..width],
+            &mut later_pairs[..width],
+            width,
+            #[inline(always)]
+            |k| {
+                let (new_links, new_pairs) = change(k);
+                (links[k] + new_links, pairs[k] + new_pairs)
+            },
+        );
     }
 
     /// The links of the first row, until it is evaluated.

@@ -9,10 +9,10 @@ use std::ops::Range;
 use super::batch::{Batch, Tabulated};
 use super::cells::Cells;
 use super::degrees::Degrees;
+use super::lanes::{max, sum, Reals};
 use super::likelihood::{BlockList, BlockPrior};
 use super::model::{Hyper, Relation};
 use super::partition::{cluster_sizes, Partition};
-use super::lanes::{max, sum, Reals};
 use crate::{memory, Error, Result};
 
 const LONGEST_TABLE: usize = 1 << 19;
@@ -28,7 +28,7 @@ pub struct Table {
     /// All ones, or 0 if nothing is missing: then all columns share one column of zeros.
     missing_mask: usize,
     /// Cached: the block's pair term.
-pub term: Reals,
+    pub term: Reals,
     /// Cached: how much that rises if a node with no links into the column joins the slot.
     pub join: Reals,
     /// Cached: each slot's `join`, summed over all columns.
@@ -36,14 +36,28 @@ pub term: Reals,
 }
 
 impl Table {
-    fn new(groups: usize, columns_per_group: usize, width: usize, any_missing: bool) -> Result<Self> { let len = (columns_per_group * width).checked_mul(groups).ok_or(Error::OutOfMemory)?;
+    fn new(
+        groups: usize,
+        columns_per_group: usize,
+        width: usize,
+        any_missing: bool,
+    ) -> Result<Self> {
+        let len = (columns_per_group * width).checked_mul(groups).ok_or(Error::OutOfMemory)?;
         memory::claim(len.saturating_mul(4 * size_of::<f64>()))?;
         let zeros = || Reals::zeros(len);
-        Ok(Self { width, columns_per_group, links: zeros()?, missing: Reals::zeros(if any_missing { len } else { width })?,
-missing_mask: if any_missing { usize::MAX } else { 0 }, term: zeros()?, join: zeros()?, join_total: Reals::zeros(width)? })
-}
+        Ok(Self {
+            width,
+            columns_per_group,
+            links: zeros()?,
+            missing: Reals::zeros(if any_missing { len } else { width })?,
+            missing_mask: if any_missing { usize::MAX } else { 0 },
+            term: zeros()?,
+            join: zeros()?,
+            join_total: Reals::zeros(width)?,
+        })
+    }
 
-#[inline(always)]
+    #[inline(always)]
     pub fn start(&self, group: usize, column: usize) -> usize {
         (group * self.columns_per_group + column) * self.width
     }
@@ -99,7 +113,8 @@ impl<'a> Blocks<'a> {
         let mut blocks = Self {
             relation,
             hyper,
-            between: Tabulated::new(prior), within: relation.separate_within.then(|| Tabulated::new(prior)),
+            between: Tabulated::new(prior),
+            within: relation.separate_within.then(|| Tabulated::new(prior)),
             longest_run: 1,
             groups: Vec::new(),
             group_sizes: Vec::new(),
@@ -116,8 +131,10 @@ impl<'a> Blocks<'a> {
         let within = if self.relation.separate_within { hyper.within } else { hyper.between };
         self.hyper = Hyper { within, ..hyper };
         self.between.set_prior(BlockPrior::new(self.relation.likelihood, hyper.between));
-if let Some(tables) = &mut self.within { tables.set_prior(BlockPrior::new(self.relation.likelihood, within)); }
-let [a, b] = hyper.between;
+        if let Some(tables) = &mut self.within {
+            tables.set_prior(BlockPrior::new(self.relation.likelihood, within));
+        }
+        let [a, b] = hyper.between;
         let largest = 2.0 * self.relation.cell_count() + self.relation.link_total + a + b + 1e3;
         self.longest_run = (600.0 / (largest / a.min(b).min(1.0)).ln()) as usize;
     }
@@ -130,12 +147,18 @@ let [a, b] = hyper.between;
     /// Extends the priors' tables over the present blocks, if that is cheap beside a sweep.
     pub fn tabulate(&mut self, partitions: &[Partition]) -> Result<()> {
         let [rows, columns] = self.ends(0, partitions);
-        let visits = rows.labels.len() * columns.width() * self.group_sizes.len() * self.sides.len();
+        let visits =
+            rows.labels.len() * columns.width() * self.group_sizes.len() * self.sides.len();
         let affordable = (visits / 3).min(LONGEST_TABLE) as f64;
-        let largest = (max(&rows.sizes) + 2.0) * (max(&columns.sizes) + 2.0) * max(&self.group_sizes);
+        let largest =
+            (max(&rows.sizes) + 2.0) * (max(&columns.sizes) + 2.0) * max(&self.group_sizes);
         let links = max(&self.sides[0].links).max(max(&self.diagonal.links));
-        let [links, pairs] = [links, largest].map(|most| (1.1 * most + 8.0).min(affordable) as usize);
-        self.within.iter_mut().chain([&mut self.between]).try_for_each(|prior| prior.extend(links, pairs))
+        let [links, pairs] =
+            [links, largest].map(|most| (1.1 * most + 8.0).min(affordable) as usize);
+        self.within
+            .iter_mut()
+            .chain([&mut self.between])
+            .try_for_each(|prior| prior.extend(links, pairs))
     }
 
     /// The partitions of a side's own nodes and of those at the other end.
@@ -161,11 +184,16 @@ let [a, b] = hyper.between;
         self.groups = groups.unwrap_or_else(|| (0..relation.layer_count as u32).collect());
         self.group_sizes = cluster_sizes(&self.groups)?;
         let any_missing = !relation.is_degree_corrected() && !relation.missing.is_empty();
-self.sides.clear();
+        self.sides.clear();
         self.degrees.clear();
         for side in 0..relation.shape.side_count() {
             let [own, other] = self.ends(side, partitions);
-            self.sides.push(Table::new(self.group_sizes.len(), other.width(), own.width(), any_missing)?);
+            self.sides.push(Table::new(
+                self.group_sizes.len(),
+                other.width(),
+                own.width(),
+                any_missing,
+            )?);
             if relation.is_degree_corrected() {
                 self.degrees.push(Degrees::new(own)?);
             }
@@ -175,7 +203,8 @@ self.sides.clear();
         self.count_cells(&relation.links, partitions, [1.0, 0.0]);
         let imputed = std::mem::take(&mut self.imputed);
         self.replace_imputed(imputed, partitions);
-        if any_missing { self.count_cells(&relation.missing, partitions, [0.0, 1.0]);
+        if any_missing {
+            self.count_cells(&relation.missing, partitions, [0.0, 1.0]);
         }
         Ok(())
     }
@@ -230,7 +259,13 @@ self.sides.clear();
             let at = self.sides[0].start(group, column) + row;
             (&self.between.prior, &self.sides[0], at, rows.sizes[row] * columns.sizes[column])
         };
-        (prior, (table.links[at], pairs * self.group_sizes[group] - table.missing[at & table.missing_mask]))
+        (
+            prior,
+            (
+                table.links[at],
+                pairs * self.group_sizes[group] - table.missing[at & table.missing_mask],
+            ),
+        )
     }
 
     /// Every block of these groups once: those between clusters, and those within.
@@ -251,15 +286,17 @@ self.sides.clear();
 
     /// The log probability of the observed and imputed cells, from the cached terms.
     pub fn log_likelihood(&self, partitions: &[Partition]) -> f64 {
-let total = |table: &Table, prior: &Tabulated| {
-  sum(&table.term) + table.links.iter().map(|&links| prior.link_rise(0.0, links)).sum::<f64>()
-};
-// An undirected table holds each block twice.
-let share = self.sides.len() as f64 / 2.0;
-let weights = self.degrees.iter().enumerate().map(|(side, degrees)| {
+        let total = |table: &Table, prior: &Tabulated| {
+            sum(&table.term)
+                + table.links.iter().map(|&links| prior.link_rise(0.0, links)).sum::<f64>()
+        };
+        // An undirected table holds each block twice.
+        let share = self.sides.len() as f64 / 2.0;
+        let weights = self.degrees.iter().enumerate().map(|(side, degrees)| {
             degrees.log_marginal(self.ends(side, partitions)[0])(self.hyper.gamma)
         });
-        share * total(&self.sides[0], &self.between) + total(&self.diagonal, self.within())
+        share * total(&self.sides[0], &self.between)
+            + total(&self.diagonal, self.within())
             + weights.sum::<f64>()
             + self.relation.log_constant
             + self.relation.log_constant_of(&self.imputed)

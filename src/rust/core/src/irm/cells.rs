@@ -67,9 +67,12 @@ impl Cells {
         Ok(Self { sides, undirected })
     }
 
-    pub fn is_empty(&self) -> bool { self.sides.is_empty() }
+    pub fn is_empty(&self) -> bool {
+        self.sides.is_empty()
+    }
 
-#[inline(always)] pub fn of(&self, side: usize, node: usize) -> &[Cell] {
+    #[inline(always)]
+    pub fn of(&self, side: usize, node: usize) -> &[Cell] {
         self.sides
             .get(side)
             .map_or(&[], |side| &side.cells[side.starts[node]..side.starts[node + 1]])

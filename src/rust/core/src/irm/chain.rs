@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::gibbs::sweep;
 use super::model::Model;
 use super::partition::ranked;
-use super::split_merge::{affordable_proposals, Regrouper};
 use super::search::SWEEPS_PER_DESCENT;
+use super::split_merge::{affordable_proposals, Regrouper};
 use super::start::Start;
 use super::state::State;
 use super::Generator;
@@ -18,7 +18,8 @@ use crate::{memory, Result};
 /// A longer warm-up also buys a longer search.
 const WARMUP_PER_GENERATION: usize = 60;
 
-#[derive(Debug, Clone, Copy)] pub struct Schedule {
+#[derive(Debug, Clone, Copy)]
+pub struct Schedule {
     pub seed: u64,
     pub warmup: usize,
     /// Sweeps after the warm-up.
@@ -52,9 +53,9 @@ pub fn run_chains(
 ) -> Result<Vec<Chain>> {
     let searches = starts.iter().filter(|start| matches!(start.1, Start::Search)).count();
     let generations = schedule.warmup / WARMUP_PER_GENERATION;
-let searching = searches * (1 + generations) * SWEEPS_PER_DESCENT;
-control.begin(0, (searching + starts.len() * (schedule.warmup + schedule.sweeps)) as u64);
-let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
+    let searching = searches * (1 + generations) * SWEEPS_PER_DESCENT;
+    control.begin(0, (searching + starts.len() * (schedule.warmup + schedule.sweeps)) as u64);
+    let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
         let mut rng = Generator::seed_from_u64(schedule.seed);
         rng.set_stream(*number);
         run_chain(start.state(model, generations, control, &mut rng)?, schedule, &mut rng)

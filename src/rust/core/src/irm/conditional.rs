@@ -18,11 +18,11 @@
 use super::batch::{add_link_rises, Batch};
 use super::blocks::Blocks;
 
+use super::lanes::{sum, Reals};
 use super::likelihood::BlockPrior;
 use super::partition::Partition;
 use super::profile::Profile;
 use super::special::{ln, whole};
-use super::lanes::{sum, Reals};
 use crate::Result;
 
 /// Up to this many links into one column are cheaper as a product than by their terms.
@@ -31,7 +31,8 @@ const LONGEST_PRODUCT: f64 = 6.0;
 /// The same for the link term alone.
 const LONGEST_RISE: f64 = 8.0;
 
-#[derive(Default)] pub struct Scratch {
+#[derive(Default)]
+pub struct Scratch {
     pub batch: Batch,
     product: Product,
 }
@@ -55,15 +56,22 @@ struct Product {
 
 impl Product {
     /// Makes room for the terms of this many links, and counts from 0 up to them.
-#[inline(always)]
-fn terms(&mut self, links: f64, longest_run: usize, scores: &mut [f64]) -> impl Iterator<Item = f64> {
-let count = whole(links) as usize;
-if self.factors + count > longest_run { self.flush(scores); }
-self.factors += count;
-(0..count as i32).map(f64::from)
-}
+    #[inline(always)]
+    fn terms(
+        &mut self,
+        links: f64,
+        longest_run: usize,
+        scores: &mut [f64],
+    ) -> impl Iterator<Item = f64> {
+        let count = whole(links) as usize;
+        if self.factors + count > longest_run {
+            self.flush(scores);
+        }
+        self.factors += count;
+        (0..count as i32).map(f64::from)
+    }
 
-/// Adds the logs to the scores, and starts again.
+    /// Adds the logs to the scores, and starts again.
     #[inline(always)]
     fn flush(&mut self, scores: &mut [f64]) {
         if std::mem::take(&mut self.factors) > 0 {
@@ -106,7 +114,8 @@ impl Column<'_> {
         if prior.binary {
             let (a, added) = (prior.a + earlier, self.pairs - earlier - 1.0);
             for k in 0..width {
-                let non_links = self.sizes[k] * self.pairs + added - (self.missing[k] + self.links[k]);
+                let non_links =
+                    self.sizes[k] * self.pairs + added - (self.missing[k] + self.links[k]);
                 above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
                 below[k] *= if k == self.except { 1.0 } else { prior.b + non_links };
             }
@@ -114,7 +123,11 @@ impl Column<'_> {
             let (a, b) = (prior.a + earlier, prior.b + self.pairs);
             for k in 0..width {
                 above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
-                below[k] *= if k == self.except { 1.0 } else { self.sizes[k] * self.pairs - self.missing[k] + b };
+                below[k] *= if k == self.except {
+                    1.0
+                } else {
+                    self.sizes[k] * self.pairs - self.missing[k] + b
+                };
             }
         }
     }
@@ -190,58 +203,77 @@ impl Visit<'_> {
     /// Corrects the cached `join` of each column in which the node has links or missing pairs.
     /// Returns what its links there add to the link terms at home.
     #[inline(always)]
-    fn add_cells(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 { let (blocks, width, Scratch { batch, product }) = (self.blocks, scores.len(), scratch);
+    fn add_cells(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 {
+        let (blocks, width, Scratch { batch, product }) = (self.blocks, scores.len(), scratch);
         let (table, one_mode) = (&blocks.sides[side], blocks.relation.is_one_mode());
         let [own, other] = blocks.ends(side, self.partitions);
         let mut staying = 0.0;
-for (group, slot, new_links, new_missing) in self.profiles[side].entries() {
+        for (group, slot, new_links, new_missing) in self.profiles[side].entries() {
             if one_mode && slot == self.home {
                 continue;
             }
             let (links, missing) = table.counts(group, slot, width);
             staying += blocks.between.link_rise(links[self.home] - new_links, new_links);
-let pairs = other.sizes[slot] * blocks.group_sizes[group];
+            let pairs = other.sizes[slot] * blocks.group_sizes[group];
             let except = if one_mode { slot } else { usize::MAX };
             let column = Column { links, missing, sizes: &own.sizes[..width], pairs, except };
             if new_missing == 0.0 && new_links <= LONGEST_PRODUCT {
                 for earlier in product.terms(new_links, blocks.longest_run, scores) {
-column.multiply(blocks.between.prior, earlier, &mut product.above, &mut product.below);
-}
-continue;
+                    column.multiply(
+                        blocks.between.prior,
+                        earlier,
+                        &mut product.above,
+                        &mut product.below,
+                    );
+                }
+                continue;
             }
             batch.set(width, |k| (links[k] + new_links, column.pairs_after(k) - new_missing));
             let [joined, ..] = batch.evaluate(&blocks.between, 1, width);
             let start = table.start(group, slot);
-let (terms, join) = (&table.term[start..][..width], &table.join[start..][..width]);
-if new_links > 0.0 { add_link_rises(&blocks.between, links, new_links, joined); }
-for k in 0..width {
-scores[k] += if k == except { 0.0 } else { joined[k] - terms[k] - join[k] };
-}
-}
-staying
-}
+            let (terms, join) = (&table.term[start..][..width], &table.join[start..][..width]);
+            if new_links > 0.0 {
+                add_link_rises(&blocks.between, links, new_links, joined);
+            }
+            for k in 0..width {
+                scores[k] += if k == except { 0.0 } else { joined[k] - terms[k] - join[k] };
+            }
+        }
+        staying
+    }
 
-/// Returns the score of staying. In a one-mode relation, the node that leaves for slot k also
+    /// Returns the score of staying. In a one-mode relation, the node that leaves for slot k also
     /// meets the block between home and k from its other end, which replaces a cached `join`.
     #[inline(always)]
     fn add_home_blocks(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 {
-let Scratch { batch, product } = scratch;
+        let Scratch { batch, product } = scratch;
         let (blocks, home, mirror) = (self.blocks, self.home, self.blocks.relation.mirror(side));
         let [own, other] = blocks.ends(side, self.partitions);
         let (table, width) = (&blocks.sides[mirror], other.width());
         let sizes = &other.sizes[..width];
         let diagonal = if blocks.relation.is_one_mode() { home } else { usize::MAX };
-let mut staying = 0.0;
+        let mut staying = 0.0;
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
             let remaining = (own.sizes[home] - 1.0) * layers;
             let (links, missing) = table.counts(group, home, width);
             let (own_links, own_missing) = self.profiles[side].counts(group, width);
             // The home lane stands for a diagonal block, which is not part of this table.
-batch.set(width, #[inline(always)] |k| {
-  let block = (links[k] - own_links[k], remaining * sizes[k] - (missing[k] - own_missing[k]));
-  if k == diagonal { (0.0, 0.0) } else { block }
-});
-let terms = &table.term[table.span(group, home)][..width];
+            batch.set(
+                width,
+                #[inline(always)]
+                |k| {
+                    let block = (
+                        links[k] - own_links[k],
+                        remaining * sizes[k] - (missing[k] - own_missing[k]),
+                    );
+                    if k == diagonal {
+                        (0.0, 0.0)
+                    } else {
+                        block
+                    }
+                },
+            );
+            let terms = &table.term[table.span(group, home)][..width];
             if !blocks.relation.is_one_mode() {
                 let [left, ..] = batch.evaluate(&blocks.between, 1, width);
                 staying += sum(terms) - sum(left);
@@ -250,16 +282,18 @@ let terms = &table.term[table.span(group, home)][..width];
             let (back_links, back_missing) = self.profiles[mirror].counts(group, width);
             let (new_links, new_pairs) = (back_links[home], remaining - back_missing[home]);
             if new_links > LONGEST_RISE {
-add_link_rises(&blocks.between, batch.links(width), new_links, scores);
-} else {
-for earlier in product.terms(new_links, blocks.longest_run, scores) {
-let links = batch.links(width);
-product.above.iter_mut().zip(links).for_each(|(above, links)| *above *= blocks.between.prior.a + (links + earlier));
-}
-}
-batch.set_changed(1, width, |_| (new_links, new_pairs));
-let [left, rejoined, _] = batch.evaluate(&blocks.between, 2, width);
-let (join, scores) =
+                add_link_rises(&blocks.between, batch.links(width), new_links, scores);
+            } else {
+                for earlier in product.terms(new_links, blocks.longest_run, scores) {
+                    let links = batch.links(width);
+                    product.above.iter_mut().zip(links).for_each(|(above, links)| {
+                        *above *= blocks.between.prior.a + (links + earlier)
+                    });
+                }
+            }
+            batch.set_changed(1, width, |_| (new_links, new_pairs));
+            let [left, rejoined, _] = batch.evaluate(&blocks.between, 2, width);
+            let (join, scores) =
                 (&table.join[table.span(group, home)][..width], &mut scores[..width]);
             for k in 0..width {
                 scores[k] += rejoined[k] - left[k] - join[k];

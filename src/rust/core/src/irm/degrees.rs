@@ -12,8 +12,8 @@
 
 use statrs::function::gamma::ln_gamma;
 
-use super::partition::Partition;
 use super::lanes::{Reals, LANES};
+use super::partition::Partition;
 use super::special::{ln, ln_gamma_over};
 use crate::{memory, Result};
 
@@ -44,11 +44,11 @@ fn cluster_term(size: f64, degree: f64, gamma: f64) -> f64 {
 impl Degrees {
     pub fn new(partition: &Partition) -> Result<Self> {
         let zeros = || Reals::zeros(partition.width());
-let of_node = memory::filled(partition.labels.len(), 0.0)?;
-Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, grown: zeros()?, joins: zeros()? })
-}
+        let of_node = memory::filled(partition.labels.len(), 0.0)?;
+        Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, grown: zeros()?, joins: zeros()? })
+    }
 
-#[inline]
+    #[inline]
     pub fn add_links(&mut self, node: usize, slot: usize, links: f64) {
         self.of_node[node] += links;
         self.of_slot[slot] += links;
@@ -56,13 +56,17 @@ Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, grown: zeros()?, joins: z
 
     pub fn refresh(&mut self, partition: &Partition, slot: usize, gamma: f64) {
         let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
-let [empty, full, grown, grown_full, ..] = normalisers([size, size, size + 1.0, size + 1.0, 0.0, 0.0, 0.0, 0.0], [0.0, degree, 0.0, degree, 0.0, 0.0, 0.0, 0.0], gamma);
-self.terms[slot] = empty - full;
-self.grown[slot] = grown;
-self.joins[slot] = grown - grown_full - self.terms[slot];
-}
+        let [empty, full, grown, grown_full, ..] = normalisers(
+            [size, size, size + 1.0, size + 1.0, 0.0, 0.0, 0.0, 0.0],
+            [0.0, degree, 0.0, degree, 0.0, 0.0, 0.0, 0.0],
+            gamma,
+        );
+        self.terms[slot] = empty - full;
+        self.grown[slot] = grown;
+        self.joins[slot] = grown - grown_full - self.terms[slot];
+    }
 
-/// The gain when a node that is in no cluster joins a slot. Needs no cached term.
+    /// The gain when a node that is in no cluster joins a slot. Needs no cached term.
     pub fn join_gain(&self, partition: &Partition, node: usize, slot: usize, gamma: f64) -> f64 {
         let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
         cluster_term(size + 1.0, degree + self.of_node[node], gamma)

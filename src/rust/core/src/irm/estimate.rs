@@ -30,10 +30,7 @@ pub fn point_estimate(draws: &Draws, nodes: &NodeType, control: &Control) -> Res
     let affordable = WORK / ((nodes.size + 100) * (clusters + 20));
     let sample = draws.spaced(0..draws.count(), affordable.max(FEWEST_DRAWS))?;
 
-    let mut candidates = draws.spaced(0..draws.count(), 16)?;
-    if nodes.given.iter().all(Option::is_none) {
-        candidates.push(memory::filled(nodes.size, 0)?);
-    }
+    let candidates = draws.spaced(0..draws.count(), 16)?;
     let losses = candidates.par_iter().map(|candidate| expected_loss(candidate, &sample, control));
     let mut ranking =
         Vec::from_iter(losses.collect::<Result<Vec<_>>>()?.into_iter().zip(candidates));

@@ -2,15 +2,15 @@
 
 use rand::Rng;
 
+use super::lanes::{max, sum, Reals};
 use super::layers::Layers;
 use super::model::NodeType;
 use super::nodes::Nodes;
 use super::partition::Partition;
 use super::special::{exp, ln};
-use super::lanes::{max, sum, Reals};
 use super::state::State;
 use super::Generator;
-use crate::Result;
+use crate::{memory, Result};
 
 /// One type's partition, with the likelihood as a function of it. Gains are in log likelihood.
 pub trait Clusters {
@@ -36,8 +36,11 @@ pub trait Clusters {
     /// The gain if two clusters merged. Needs fresh terms.
     fn merge_gain(&mut self, slots: [usize; 2]) -> f64;
 
-    /// Calls `visit` with each node of this type that has an observed link with `node`.
-    fn for_each_neighbour(&self, _node: usize, _visit: &mut dyn FnMut(usize)) {}
+    /// For each of a cluster's nodes, a number whose sign suggests its side in a split. It must
+    /// not depend on the labels.
+    fn contrast(&self, nodes: &[u32], rng: &mut Generator) -> Result<Vec<f64>> {
+        memory::collect(nodes.iter().map(|_| rng.random::<f64>() - 0.5))
+    }
 }
 
 impl State<'_> {
@@ -64,7 +67,9 @@ impl State<'_> {
 
 /// Draws each free node's label in turn from its conditional, raised to the power `sharpness`.
 /// Only a sharpness of 1 keeps the posterior. Returns the number of nodes that moved.
-pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<usize> { let mut moved = 0; let mut scores = Reals::default();
+pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<usize> {
+    let mut moved = 0;
+    let mut scores = Reals::default();
     clusters.make_room()?;
     for node in 0..clusters.node_type().size {
         if clusters.node_type().given[node].is_some() {
@@ -80,13 +85,17 @@ pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -
             clusters.place(chosen);
             clusters.refresh(home);
             clusters.refresh(chosen);
-            clusters.make_room()?; moved += 1; } } Ok(moved)
+            clusters.make_room()?;
+            moved += 1;
+        }
+    }
+    Ok(moved)
 }
 
 /// The restaurant's log weights for a node that is now at `home`. One slot is the new cluster.
 fn set_log_priors(partition: &Partition, home: usize, most: usize, scores: &mut Reals) {
     scores.resize(partition.width(), 0.0);
-scores.copy_from_slice(&partition.log_sizes);
+    scores.copy_from_slice(&partition.log_sizes);
     let others = partition.sizes[home] - 1.0;
     scores[home] = ln(if others > 0.0 { others } else { partition.alpha });
     if others > 0.0 && partition.cluster_count < most {

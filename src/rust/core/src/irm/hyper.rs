@@ -13,8 +13,8 @@ use super::state::State;
 use super::Generator;
 use crate::Result;
 
-const LOG_SD_A: f64 = 2.0;
-const LOG_SD_B: f64 = 4.0;
+pub const LOG_SD_A: f64 = 2.0;
+pub const LOG_SD_B: f64 = 4.0;
 const LOG_SD_GAMMA: f64 = 2.0;
 
 impl State<'_> {
@@ -79,8 +79,9 @@ fn learn_prior(
         let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
         blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
     };
-    let informative = lists.iter().flat_map(|list| &list.links).filter(|&&links| links > 0.0).count() as f64;
-let [learn_a, learn_b] = fixed.map(|value| value.is_none());
+    let informative =
+        lists.iter().flat_map(|list| &list.links).filter(|&&links| links > 0.0).count() as f64;
+    let [learn_a, learn_b] = fixed.map(|value| value.is_none());
     if learn_b {
         values = rescale(values, [false, true], informative, density, rng);
     }
@@ -91,7 +92,7 @@ let [learn_a, learn_b] = fixed.map(|value| value.is_none());
 }
 
 /// The log density of `ln(value)`, up to a constant.
-fn log_normal(value: f64, sd: f64) -> f64 {
+pub fn log_normal(value: f64, sd: f64) -> f64 {
     -0.5 * (value.ln() / sd).powi(2)
 }
 
@@ -101,7 +102,8 @@ fn log_normal(value: f64, sd: f64) -> f64 {
 /// `observations` inform the values, the narrower it starts.
 fn rescale<const N: usize>(
     values: [f64; N],
-    moving: [bool; N], observations: f64,
+    moving: [bool; N],
+    observations: f64,
     log_density: impl Fn([f64; N]) -> f64,
     rng: &mut Generator,
 ) -> [f64; N] {

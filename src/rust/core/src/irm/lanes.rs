@@ -68,4 +68,3 @@ pub fn sum(values: &[f64]) -> f64 {
 pub fn max(values: &[f64]) -> f64 {
     reduce(values, f64::NEG_INFINITY, |a, b| if a > b { a } else { b })
 }
-

@@ -26,35 +26,35 @@ pub struct BlockPrior {
     pub a: f64,
     pub b: f64,
     /// The constant that is taken from the pair term.
- pub pair_offset: f64,
+    pub pair_offset: f64,
 }
 
 impl BlockPrior {
     pub fn new(likelihood: Likelihood, [a, b]: [f64; 2]) -> Self {
         let binary = likelihood == Likelihood::Bernoulli;
         let unscaled = Self { binary, a, b, pair_offset: 0.0 };
-Self { pair_offset: unscaled.pair_term(0.0, 0.0), ..unscaled }
-}
+        Self { pair_offset: unscaled.pair_term(0.0, 0.0), ..unscaled }
+    }
 
-/// The parameters of the posterior, which is of the prior's family.
+    /// The parameters of the posterior, which is of the prior's family.
     #[inline(always)]
     pub fn updated(&self, links: f64, pairs: f64) -> [f64; 2] {
         [self.a + links, self.b + if self.binary { pairs - links } else { pairs }]
     }
 
     #[inline(always)]
-pub fn pair_term(&self, links: f64, pairs: f64) -> f64 {
-let [a, b] = self.updated(links, pairs);
--(if self.binary { ln_rising(b, a) } else { a * ln(b) }) - self.pair_offset
-}
+    pub fn pair_term(&self, links: f64, pairs: f64) -> f64 {
+        let [a, b] = self.updated(links, pairs);
+        -(if self.binary { ln_rising(b, a) } else { a * ln(b) }) - self.pair_offset
+    }
 
-/// How much the link term rises when a block with `links` gets `more`.
-#[inline(never)]
-pub fn link_rise(&self, links: f64, more: f64) -> f64 {
-ln_rising(self.a + links, more)
-}
+    /// How much the link term rises when a block with `links` gets `more`.
+    #[inline(never)]
+    pub fn link_rise(&self, links: f64, more: f64) -> f64 {
+        ln_rising(self.a + links, more)
+    }
 
-pub fn mean(&self, links: f64, pairs: f64) -> f64 {
+    pub fn mean(&self, links: f64, pairs: f64) -> f64 {
         let [a, b] = self.updated(links, pairs);
         a / if self.binary { a + b } else { b }
     }
@@ -108,13 +108,13 @@ impl BlockList {
     }
 
     /// The log probability of the blocks' cells, but for the factorials of counts.
-pub fn log_marginal(&self, prior: &BlockPrior) -> f64 {
+    pub fn log_marginal(&self, prior: &BlockPrior) -> f64 {
         const CHUNK: usize = 256;
         let mut marginals = [0.0; CHUNK];
         let chunks = self.links.chunks(CHUNK).zip(self.pairs.chunks(CHUNK));
         let totals = chunks.map(|(links, pairs)| {
             pair_terms(prior, links, pairs, &mut marginals);
-add_link_terms(prior, links, &mut marginals);
+            add_link_terms(prior, links, &mut marginals);
             super::lanes::sum(&marginals[..links.len()])
         });
         totals.sum()

@@ -3,13 +3,15 @@
 use super::batch::Batch;
 use super::blocks::Blocks;
 use super::conditional::{add_diagonal_scores, add_side_scores, Visit};
+use super::contrast::contrast;
 use super::degrees::add_degree_scores;
 use super::gibbs::Clusters;
+use super::Generator;
 
+use super::lanes::sum;
 use super::model::NodeType;
 use super::partition::Partition;
 use super::profile::Profile;
-use super::lanes::sum;
 use super::state::State;
 use crate::Result;
 
@@ -148,18 +150,8 @@ impl Clusters for Nodes<'_, '_> {
         gain
     }
 
-    fn for_each_neighbour(&self, node: usize, visit: &mut dyn FnMut(usize)) {
-        for blocks in self.state.blocks.iter().filter(|blocks| has_diagonal(blocks, self.node_type))
-        {
-            for side in 0..blocks.sides.len() {
-                blocks
-                    .relation
-                    .links
-                    .of(side, node)
-                    .iter()
-                    .for_each(|cell| visit(cell.node as usize));
-            }
-        }
+    fn contrast(&self, nodes: &[u32], rng: &mut Generator) -> Result<Vec<f64>> {
+        contrast(self.state.model, self.node_type, nodes, self.state.control, rng)
     }
 }
 
@@ -212,7 +204,8 @@ fn diagonal_join_gain(
             new_missing += missing[slot];
         }
         let new_pairs = (pairs_within(size + 1.0) - pairs_within(size)) * layers - new_missing;
-        prior.pair_term(links + new_links, pairs + new_pairs) - prior.pair_term(links, pairs) + blocks.within().link_rise(links, new_links)
+        prior.pair_term(links + new_links, pairs + new_pairs) - prior.pair_term(links, pairs)
+            + blocks.within().link_rise(links, new_links)
     });
     gains.sum()
 }
@@ -261,11 +254,15 @@ fn diagonal_merge_gain(blocks: &Blocks, partitions: &[Partition], [k, l]: [usize
         for &[row, column] in parts {
             let (links, pairs) = blocks.block(partitions, group, [row, column]).1;
             (all_links, all_pairs) = (all_links + links, all_pairs + pairs);
-            let (prior, table, column) =
-                if row == column { (blocks.within(), &blocks.diagonal, 0) } else { (&blocks.between, &blocks.sides[0], column) };
+            let (prior, table, column) = if row == column {
+                (blocks.within(), &blocks.diagonal, 0)
+            } else {
+                (&blocks.between, &blocks.sides[0], column)
+            };
             gain -= table.term[table.start(group, column) + row] + prior.link_rise(0.0, links);
         }
-        gain += blocks.within().prior.pair_term(all_links, all_pairs) + blocks.within().link_rise(0.0, all_links);
-}
+        gain += blocks.within().prior.pair_term(all_links, all_pairs)
+            + blocks.within().link_rise(0.0, all_links);
+    }
     gain
 }

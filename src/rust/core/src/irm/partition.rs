@@ -2,9 +2,9 @@
 
 use statrs::function::gamma::ln_gamma;
 
+use super::lanes::{Reals, LANES};
 use super::model::damaged;
 use super::special::{ln, ln_gamma_over, ln_rising};
-use super::lanes::{Reals, LANES};
 use crate::{memory, Result};
 
 /// Clusters live in slots, some of which are empty, so that none is renumbered when another dies.
@@ -43,12 +43,16 @@ impl Partition {
         sizes.retain(|&size| size > 0.0);
         let mut partition = Self {
             labels: memory::collect(labels.iter().map(|&label| slots[label as usize]))?,
-            sizes: Reals::default(), log_sizes: Reals::default(), cluster_count: sizes.len(), alpha };
-partition.widen(sizes.len() + SPARE_SLOTS);
-for (slot, &size) in sizes.iter().enumerate() {
-(partition.sizes[slot], partition.log_sizes[slot]) = (size, ln(size));
-}
-Ok(partition)
+            sizes: Reals::default(),
+            log_sizes: Reals::default(),
+            cluster_count: sizes.len(),
+            alpha,
+        };
+        partition.widen(sizes.len() + SPARE_SLOTS);
+        for (slot, &size) in sizes.iter().enumerate() {
+            (partition.sizes[slot], partition.log_sizes[slot]) = (size, ln(size));
+        }
+        Ok(partition)
     }
 
     #[inline(always)]

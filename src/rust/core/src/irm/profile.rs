@@ -9,7 +9,8 @@ use crate::{memory, Result};
 pub struct Profile {
     width: usize,
     /// By group, and then by the other end's slot.
-    links: Reals, missing: Reals,
+    links: Reals,
+    missing: Reals,
     /// The group and slot of the first `touched_count` entries that are not zero.
     touched: Vec<[u32; 2]>,
     touched_count: usize,

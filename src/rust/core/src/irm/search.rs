@@ -14,13 +14,18 @@ use rustc_hash::FxHashMap;
 use super::gibbs::{sweep, Clusters};
 use super::model::Model;
 use super::partition::Partition;
-use super::split_merge::Regrouper;
+use super::split_merge::{Regrouper, REHEARSALS};
+use super::start::obey_given;
 use super::state::State;
 use super::Generator;
 use crate::{memory, Result};
 
 /// What the first descent, and each generation, count as in the progress report.
 pub const SWEEPS_PER_DESCENT: usize = 70;
+
+/// Rounds of sweeps, merges and splits in the first descent, and in each later one.
+const FIRST_ROUNDS: usize = 14;
+const LATER_ROUNDS: usize = 8;
 
 /// The power of the conditionals at which a partition melts, and the steps in which it cools.
 const MELTED: f64 = 0.3;
@@ -29,11 +34,25 @@ const COOLING_STEPS: usize = 8;
 impl State<'_> {
     /// Needs, and leaves, fresh terms.
     pub fn search(&mut self, generations: usize, rng: &mut Generator) -> Result<()> {
-        let settled = self.descend(if generations == 0 { 30 } else { 16 }, rng)?;
+        let mut settled = self.descend(FIRST_ROUNDS, rng)?;
+        if !settled {
+            // Many clusters can keep each other alive by fitting noise, so try from the other end too.
+            let one = self
+                .model
+                .types
+                .iter()
+                .map(|nodes| obey_given(&memory::filled(nodes.size, 0)?, nodes));
+            let one = one.collect::<Result<Vec<_>>>()?;
+            self.keep_better(|state| {
+                state.restart(&one)?;
+                state.descend(LATER_ROUNDS, rng).map(drop)
+            })?;
+            settled = self.descend(LATER_ROUNDS, rng)?;
+        }
         self.control.advance(SWEEPS_PER_DESCENT as u64);
         for _ in 0..generations {
             if !settled {
-                self.breed(rng)?;
+                self.keep_better(|state| state.breed(rng))?;
             }
             self.control.advance(SWEEPS_PER_DESCENT as u64);
         }
@@ -41,11 +60,18 @@ impl State<'_> {
     }
 
     /// Returns the number of nodes that moved in the last sweep.
-    pub fn sweep_all(&mut self, sweeps: usize, sharpness: f64, rng: &mut Generator) -> Result<usize> {
+    pub fn sweep_all(
+        &mut self,
+        sweeps: usize,
+        sharpness: f64,
+        rng: &mut Generator,
+    ) -> Result<usize> {
         let mut moved = 0;
         for _ in 0..sweeps {
             moved = 0;
-            self.update_types(|_, clusters| sweep(clusters, sharpness, rng).map(|count| moved += count))?;
+            self.update_types(|_, clusters| {
+                sweep(clusters, sharpness, rng).map(|count| moved += count)
+            })?;
         }
         Ok(moved)
     }
@@ -62,53 +88,74 @@ impl State<'_> {
     /// Returns whether the partition has settled, with hardly a node in doubt.
     fn descend(&mut self, most_rounds: usize, rng: &mut Generator) -> Result<bool> {
         let nodes: usize = self.model.types.iter().map(|nodes| nodes.size).sum();
-        let mut calm_rounds = 0;
-        for _ in 0..most_rounds {
+        let (mut rounds, mut calm_rounds) = (0, 0);
+        let mut fewest = vec![usize::MAX; self.partitions.len()];
+        while rounds < most_rounds {
             let moved = self.sweep_all(2, 1.0, rng)?;
             self.update_rest(rng)?;
-            let mut changes = 0;
-            self.update_types(|_, clusters| {
+            // A round that shrinks a partition further than ever does not count.
+            let (mut changes, mut free_round) = (0, false);
+            self.update_types(|node_type, clusters| {
                 let merges = merge_best(clusters)?;
                 let shrinking = merges * 10 > clusters.partition().cluster_count;
-                changes += merges + if shrinking { 0 } else { split_each(clusters, rng)? };
+                free_round |= shrinking && clusters.partition().cluster_count < fewest[node_type];
+                fewest[node_type] = fewest[node_type].min(clusters.partition().cluster_count);
+                changes += merges
+                    + if shrinking {
+                        0
+                    } else {
+                        split_each(clusters, rng)? + redeal_some(clusters, rng)?
+                    };
                 Ok(())
             })?;
+            rounds += usize::from(!free_round);
             calm_rounds = if changes == 0 { calm_rounds + 1 } else { 0 };
             if calm_rounds == 3 {
-                return Ok(moved * 100 < nodes);
+                return Ok(moved * 50 < nodes);
             }
         }
         Ok(false)
     }
 
-    fn breed(&mut self, rng: &mut Generator) -> Result<()> {
+    /// Goes back if `attempt` does not raise the log joint.
+    fn keep_better(&mut self, attempt: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.merge_down_to_caps()?;
-        let (parents, parameters, before) = (self.labels()?, self.parameters(), self.log_joint());
-        for step in 0..=COOLING_STEPS {
-            self.sweep_all(3, MELTED + (1.0 - MELTED) * step as f64 / COOLING_STEPS as f64, rng)?;
-            self.update_rest(rng)?;
-        }
-        let pieces = parents.iter().zip(&self.partitions).map(|(first, second)| common_pieces(first, second));
-        let pieces = pieces.collect::<Result<Vec<_>>>()?;
-        self.reset(&pieces, &parameters)?;
-        self.refresh()?;
-        self.descend(knob("R2", 10.0) as usize, rng)?;
+        let (labels, parameters, before) = (self.labels()?, self.parameters(), self.log_joint());
+        attempt(self)?;
         self.merge_down_to_caps()?;
         if self.log_joint() < before {
-            self.reset(&parents, &parameters)?;
-            self.refresh()?;
+            self.set_parameters(&parameters);
+            self.restart(&labels)?;
         }
         Ok(())
     }
 
+    fn breed(&mut self, rng: &mut Generator) -> Result<()> {
+        let (parents, parameters) = (self.labels()?, self.parameters());
+        for step in 0..=COOLING_STEPS {
+            self.sweep_all(3, MELTED + (1.0 - MELTED) * step as f64 / COOLING_STEPS as f64, rng)?;
+            self.update_rest(rng)?;
+        }
+        let pieces = parents
+            .iter()
+            .zip(&self.partitions)
+            .map(|(first, second)| common_pieces(first, second));
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        self.set_parameters(&parameters);
+        self.restart(&pieces)?;
+        self.descend(LATER_ROUNDS, rng).map(drop)
+    }
+
+    fn restart(&mut self, labels: &[Vec<u32>]) -> Result<()> {
+        self.reset(labels, &self.parameters())?;
+        self.refresh()
+    }
+
     fn labels(&self) -> Result<Vec<Vec<u32>>> {
-        let packed = self.partitions.iter().map(|partition| Partition::packed(&partition.labels, 1.0));
+        let packed =
+            self.partitions.iter().map(|partition| Partition::packed(&partition.labels, 1.0));
         packed.map(|partition| Ok(partition?.labels)).collect()
     }
-}
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }
 
 /// The sets of nodes that both partitions keep together. Beyond twice the second's number of
@@ -122,7 +169,8 @@ fn common_pieces(first: &[u32], second: &Partition) -> Result<Vec<u32>> {
     let (mut largest, mut labels) = (FxHashMap::default(), FxHashMap::default());
     for (&(pair, _), rank) in pieces.iter().zip(0u32..) {
         let largest = *largest.entry(pair.0).or_insert(rank);
-        labels.insert(pair, if (rank as usize) < 2 * second.cluster_count { rank } else { largest });
+        labels
+            .insert(pair, if (rank as usize) < 2 * second.cluster_count { rank } else { largest });
     }
     memory::collect(pairs().map(|pair| labels[&pair]))
 }
@@ -174,11 +222,34 @@ fn split_each(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize>
         if let [first, second] = anchors[..] {
             if regrouper.may_grow() && regrouper.is_free(second) {
                 let anchors = [first as usize, second as usize];
-                splits += usize::from(regrouper.split_if(anchors, knob("RH", 2.0) as usize, rng, |gain, _| gain > 0.0)?);
+                splits +=
+                    usize::from(
+                        regrouper.split_if(anchors, REHEARSALS, rng, |gain, _| gain > 0.0)?,
+                    );
             }
         }
     }
     Ok(splits)
+}
+
+/// At the cap, tries to deal random pairs of clusters anew. Returns how often that clearly paid.
+fn redeal_some(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize> {
+    let (n, count) = (clusters.node_type().size, clusters.partition().cluster_count);
+    if count != clusters.node_type().max_clusters {
+        return Ok(0);
+    }
+    let mut regrouper = Regrouper::new(clusters)?;
+    let mut changes = 0;
+    for _ in 0..count.max(8) {
+        regrouper.make_room()?;
+        let anchors = [(); 2].map(|()| rng.random_range(0..n));
+        let slots = regrouper.slots_of(anchors);
+        if slots[0] != slots[1] && !regrouper.holds_given(slots[1]) {
+            changes +=
+                usize::from(regrouper.redeal_if(anchors, REHEARSALS, rng, |gain, _| gain > 3.0)?);
+        }
+    }
+    Ok(changes)
 }
 
 /// Random clusters that grow outwards from seed nodes, through all relations at once.
@@ -188,8 +259,8 @@ fn split_each(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize>
 pub fn scatter(model: &Model, rng: &mut Generator) -> Result<Vec<Vec<u32>>> {
     const UNREACHED: u32 = u32::MAX;
     let layers: usize = model.relations.iter().map(|relation| relation.layer_count).sum();
-    let most = (knob("MOST", 400.0) / (layers as f64).cbrt()).max(8.0);
-    let count = |size: usize| (knob("K0", 3.0) * (size as f64).sqrt()).min(most).ceil() as usize;
+    let most = (400.0 / (layers as f64).cbrt()).max(8.0);
+    let count = |size: usize| (3.0 * (size as f64).sqrt()).min(most).ceil() as usize;
     let mut labels = Vec::new();
     let mut queue = VecDeque::new();
     for (index, nodes) in model.types.iter().enumerate() {
@@ -226,4 +297,3 @@ pub fn scatter(model: &Model, rng: &mut Generator) -> Result<Vec<Vec<u32>>> {
     }
     Ok(labels)
 }
-

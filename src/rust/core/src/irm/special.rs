@@ -90,7 +90,9 @@ pub fn ln_rising(start: f64, steps: f64) -> f64 {
     // ln(1 + growth), with what the addition rounds away put back.
     let growth = steps * over_from;
     let ln_ratio = ln(1.0 + growth) + (growth - ((1.0 + growth) - 1.0)) * (from * over_to);
-    (from - 0.5) * ln_ratio + steps * (ln(to) - 1.0) + ln(rising_six(start) / rising_six(start + steps))
+    (from - 0.5) * ln_ratio
+        + steps * (ln(to) - 1.0)
+        + ln(rising_six(start) / rising_six(start + steps))
         + (stirling_tail(over_to) - stirling_tail(over_from))
 }
 
@@ -119,8 +121,8 @@ mod tests {
             let tolerance = 1e-10 + 1e-13 * (a + b);
             assert!((ln_gamma_over(a, b) - ln_gamma(a) + a * b.ln()).abs() < tolerance, "{a} {b}");
             assert!((ln_rising(a, b) - ln_gamma(a + b) + ln_gamma(a)).abs() < tolerance, "{a} {b}");
-assert!(a < LARGE || (ln_gamma_large(a) - ln_gamma(a)).abs() < tolerance, "{a}");
-}
+            assert!(a < LARGE || (ln_gamma_large(a) - ln_gamma(a)).abs() < tolerance, "{a}");
+        }
     }
 
     #[test]

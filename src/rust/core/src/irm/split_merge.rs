@@ -5,6 +5,8 @@
 //! The last deal is the proposal. If the anchors are apart, the proposal is to merge their
 //! clusters, and its reverse is the chance that such a last deal gives the present split.
 //!
+//! At the cap no cluster can split, so two clusters are merged and split anew in one move.
+//!
 //! Nodes with given labels stay with the first anchor, and the second anchor is always free.
 
 use rand::seq::SliceRandom;
@@ -16,7 +18,9 @@ use super::Generator;
 use crate::{memory, Result};
 
 /// The deals before the last, in the half of the proposals that have any.
-const REHEARSALS: usize = 3;
+pub const REHEARSALS: usize = 2;
+/// The share of those that start from a guess at the split, rather than from the anchors alone.
+const GUESSED_SHARE: f64 = 0.6;
 
 /// How many proposals cost about a quarter of a sweep, at this partition.
 pub fn affordable_proposals(partition: &Partition) -> f64 {
@@ -54,23 +58,14 @@ impl<'c> Regrouper<'c> {
 
     /// Makes `proposals` Metropolis-Hastings moves; a fraction is the chance of one more.
     pub fn run(&mut self, proposals: f64, rng: &mut Generator) -> Result<()> {
-        let n = self.marks.len();
-        if n < 2 {
+        if self.marks.len() < 2 {
             return Ok(());
         }
         for _ in 0..(proposals + rng.random::<f64>()) as u64 {
-            self.make_room()?;
-            let second = self.free[rng.random_range(0..self.free.len())] as usize;
-            let anchors = [(second + rng.random_range(1..n)) % n, second];
-            let slots = anchors.map(|node| self.clusters.partition().slot_of(node));
-            let threshold = rng.random::<f64>().ln();
-            if slots[0] != slots[1] {
-                self.propose_merge(anchors, slots, threshold, rng)?;
-            } else if self.may_grow() {
-                let rehearsals = draw_rehearsals(rng);
-                self.split_if(anchors, rehearsals, rng, |gain, log_chance| {
-                    gain - log_chance > threshold
-                })?;
+            self.propose_split_or_merge(rng)?;
+            if !self.may_grow() && rng.random_range(0..self.clusters.partition().cluster_count) == 0
+            {
+                self.propose_redeal(rng)?;
             }
         }
         Ok(())
@@ -132,33 +127,103 @@ impl<'c> Regrouper<'c> {
         Ok(accepted)
     }
 
-    fn propose_merge(
+    /// Merges two clusters and splits them anew, if `accept` likes the gain in log joint and the
+    /// log probability of the proposal. The second cluster must hold no given label.
+    pub fn redeal_if(
         &mut self,
         anchors: [usize; 2],
-        slots: [usize; 2],
-        threshold: f64,
+        rehearsals: usize,
         rng: &mut Generator,
-    ) -> Result<()> {
-        // The reverse proposal can only lower the odds, so most merges fail here, cheaply.
-        let mut margin = self.merge_gain(slots) - threshold;
-        if margin < 0.0 || self.holds_given(slots[1]) {
-            return Ok(());
-        }
+        accept: impl FnOnce(f64, f64) -> bool,
+    ) -> Result<bool> {
+        let slots = self.slots_of(anchors);
+        let merge_gain = self.merge_gain(slots);
         let second = memory::collect(self.members[slots[1]].iter().copied())?;
         self.merge(slots)?;
-        let deal = self.launch(anchors, draw_rehearsals(rng), rng)?;
+        let accepted = self
+            .split_if(anchors, rehearsals, rng, |gain, chance| accept(merge_gain + gain, chance))?;
+        if !accepted {
+            self.move_all(&second, slots[1])?;
+            self.refresh(&slots);
+            let partition = self.clusters.partition();
+            self.members[slots[0]].retain(|&node| partition.slot_of(node as usize) == slots[0]);
+            self.members[slots[1]] = second;
+        }
+        Ok(accepted)
+    }
+
+    fn propose_split_or_merge(&mut self, rng: &mut Generator) -> Result<()> {
+        let (anchors, rehearsals, threshold) = self.draw_proposal(rng)?;
+        let slots = self.slots_of(anchors);
+        if slots[0] == slots[1] {
+            if self.may_grow() {
+                self.split_if(anchors, rehearsals, rng, |gain, chance| gain - chance > threshold)?;
+            }
+            return Ok(());
+        }
+        // The reverse proposal can only lower the odds, so most merges fail here, cheaply.
+        let needed = threshold - self.merge_gain(slots);
+        if needed < 0.0
+            && !self.holds_given(slots[1])
+            && self.retrace(anchors, rehearsals, needed, rng)? > needed
+        {
+            self.merge(self.slots_of(anchors))?;
+        }
+        Ok(())
+    }
+
+    fn propose_redeal(&mut self, rng: &mut Generator) -> Result<()> {
+        let (anchors, rehearsals, threshold) = self.draw_proposal(rng)?;
+        let slots = self.slots_of(anchors);
+        if slots[0] != slots[1] && !self.holds_given(slots[1]) {
+            let back = self.retrace(anchors, rehearsals, f64::NEG_INFINITY, rng)?;
+            self.redeal_if(anchors, rehearsals, rng, |gain, chance| {
+                gain + back - chance > threshold
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The anchors, the rehearsals, and the log odds above which the proposal is accepted.
+    fn draw_proposal(&mut self, rng: &mut Generator) -> Result<([usize; 2], usize, f64)> {
+        self.make_room()?;
+        let (n, second) =
+            (self.marks.len(), self.free[rng.random_range(0..self.free.len())] as usize);
+        let anchors = [(second + rng.random_range(1..n)) % n, second];
+        Ok((anchors, usize::from(rng.random::<bool>()) * REHEARSALS, rng.random::<f64>().ln()))
+    }
+
+    /// The log probability that a split of the anchors' two clusters, once merged, gives them back.
+    /// It need not be exact below `floor`. The clusters end as they were, but in other slots.
+    fn retrace(
+        &mut self,
+        anchors: [usize; 2],
+        rehearsals: usize,
+        floor: f64,
+        rng: &mut Generator,
+    ) -> Result<f64> {
+        let slots = self.slots_of(anchors);
+        let second = memory::collect(self.members[slots[1]].iter().copied())?;
+        self.merge(slots)?;
+        let deal = self.launch(anchors, rehearsals, rng)?;
         second.iter().for_each(|&node| self.marks[node as usize] = true);
+        let mut log_chance = 0.0;
         for &node in &deal.order {
             let part = usize::from(self.marks[node as usize]);
             self.lift(node)?;
-            if margin >= 0.0 {
-                margin += log_chance_of(part, self.log_odds(deal.slots));
+            if log_chance > floor {
+                log_chance += log_chance_of(part, self.log_odds(deal.slots));
             }
             self.clusters.place(deal.slots[part]);
         }
         second.iter().for_each(|&node| self.marks[node as usize] = false);
         self.refresh(&[slots[0], deal.slots[0], deal.slots[1]]);
-        self.settle(slots[0], deal.slots, margin < 0.0)
+        self.settle(slots[0], deal.slots, true)?;
+        Ok(log_chance)
+    }
+
+    pub fn slots_of(&self, nodes: [usize; 2]) -> [usize; 2] {
+        nodes.map(|node| self.clusters.partition().slot_of(node))
     }
 
     /// Everything before the last deal. It depends on the merged cluster alone, as it must.
@@ -177,9 +242,6 @@ impl<'c> Regrouper<'c> {
 
         let mut order = memory::collect(self.members[pool].iter().copied())?;
         order.shuffle(rng);
-        if rng.random() {
-            order = self.outwards_from(anchors, &order)?;
-        }
         for &node in &order {
             if !self.is_free(node) || anchors.contains(&(node as usize)) {
                 self.move_all(&[node], slots[usize::from(node as usize == anchors[1])])?;
@@ -187,31 +249,19 @@ impl<'c> Regrouper<'c> {
         }
         order.retain(|&node| self.clusters.partition().slot_of(node as usize) == pool);
         let deal = Deal { slots, order };
+        if rehearsals > 0 && rng.random::<f64>() < GUESSED_SHARE {
+            let mut nodes = memory::with_capacity(deal.order.len() + 2)?;
+            nodes.extend(deal.order.iter().copied().chain(anchors.map(|node| node as u32)));
+            let signs = self.clusters.contrast(&nodes, rng)?;
+            let towards_second = signs[nodes.len() - 1] - signs[nodes.len() - 2];
+            for (&node, sign) in deal.order.iter().zip(signs) {
+                self.move_all(&[node], slots[usize::from((sign > 0.0) == (towards_second > 0.0))])?;
+            }
+        }
         for _ in 0..rehearsals {
             self.deal_at_random(&deal, rng)?;
         }
         Ok(deal)
-    }
-
-    /// The nodes in breadth-first order from the anchors, and then those not reached. In a sparse
-    /// graph, this lets each node meet a neighbour that has been dealt already.
-    fn outwards_from(&mut self, anchors: [usize; 2], nodes: &[u32]) -> Result<Vec<u32>> {
-        let waiting = &mut self.marks;
-        nodes.iter().for_each(|&node| waiting[node as usize] = true);
-        let mut order = memory::with_capacity(nodes.len())?;
-        let mut reach = |node: usize, order: &mut Vec<u32>| {
-            if std::mem::take(&mut waiting[node]) {
-                order.push(node as u32);
-            }
-        };
-        anchors.iter().for_each(|&anchor| reach(anchor, &mut order));
-        let mut next = 0;
-        while let Some(&node) = order.get(next) {
-            self.clusters.for_each_neighbour(node as usize, &mut |other| reach(other, &mut order));
-            next += 1;
-        }
-        nodes.iter().for_each(|&node| reach(node as usize, &mut order));
-        Ok(order)
     }
 
     /// Returns the log probability of the choices made.
@@ -262,10 +312,6 @@ impl<'c> Regrouper<'c> {
     fn refresh(&mut self, slots: &[usize]) {
         slots.iter().for_each(|&slot| self.clusters.refresh(slot));
     }
-}
-
-fn draw_rehearsals(rng: &mut Generator) -> usize {
-    usize::from(rng.random::<bool>()) * REHEARSALS
 }
 
 /// The log probability of part 0 or 1, from the log odds of part 1.

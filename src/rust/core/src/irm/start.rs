@@ -1,4 +1,4 @@
-//! Where a chain begins. 
+//! Where a chain begins.
 
 use super::likelihood::Likelihood;
 use super::model::{damaged, Hyper, Model, NodeType, Parameters, HYPER_RANGE};
@@ -21,7 +21,9 @@ impl Start {
     /// A search takes `generations` further tries.
     pub(super) fn state<'a>(
         &self,
-        model: &'a Model, generations: usize, control: &'a Control,
+        model: &'a Model,
+        generations: usize,
+        control: &'a Control,
         rng: &mut Generator,
     ) -> Result<State<'a>> {
         let (labels, earlier) = match self {
@@ -34,16 +36,16 @@ impl Start {
         let mut state = State::new(model, &labels.collect::<Result<Vec<_>>>()?, &guess, control)?;
         if matches!(self, Self::Search) {
             // A prior that the user fixed may be too wide for random clusters to take shape under it.
-state.refresh()?;
-state.sweep_all(3, 1.0, rng)?;
-}
-state.set_parameters(&with_fixed(model, earlier.unwrap_or(&guess)));
+            state.refresh()?;
+            state.sweep_all(3, 1.0, rng)?;
+        }
+        state.set_parameters(&with_fixed(model, earlier.unwrap_or(&guess)));
         state.refresh()?;
         if matches!(self, Self::Search) {
             state.search(generations, rng)?;
         }
         state.merge_down_to_caps()?;
-// Imputed cells are not saved with a fit.
+        // Imputed cells are not saved with a fit.
         for _ in 0..10 {
             state.impute(rng)?;
         }
@@ -53,7 +55,7 @@ state.set_parameters(&with_fixed(model, earlier.unwrap_or(&guess)));
 }
 
 /// Nodes with given labels take those. The rest of a cluster follows its first such node.
-fn obey_given(labels: &[u32], nodes: &NodeType) -> Result<Vec<u32>> {
+pub fn obey_given(labels: &[u32], nodes: &NodeType) -> Result<Vec<u32>> {
     let n = nodes.size as u32;
     if labels.len() != nodes.size || labels.iter().any(|&label| label >= n) {
         return Err(damaged());
@@ -72,7 +74,7 @@ fn obey_given(labels: &[u32], nodes: &NodeType) -> Result<Vec<u32>> {
 fn guess_parameters(model: &Model) -> Parameters {
     let relations = model.relations.iter().map(|relation| {
         let density = relation.density();
-        let a = super::search::knob("A0", 0.5);
+        let a = 0.5;
         let prior = match relation.likelihood {
             Likelihood::Bernoulli if density > 0.5 => [a * density / (1.0 - density).max(1e-3), a],
             Likelihood::Bernoulli => [a, a * (1.0 - density) / density],

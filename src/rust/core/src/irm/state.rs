@@ -71,13 +71,13 @@ impl<'a> State<'a> {
     /// Fits every table to the partitions' slots, and counts afresh.
     pub fn recount(&mut self) -> Result<()> {
         self.profiles.clear();
-        
+
         for blocks in &mut self.blocks {
             self.control.check()?;
             blocks.recount(&self.partitions)?;
             let sides = (0..blocks.sides.len()).map(|side| Profile::new(blocks, side));
             self.profiles.push(sides.collect::<Result<_>>()?);
-            }
+        }
         let width = self.partitions.iter().map(Partition::width).max().unwrap_or(0);
         self.scratch = Scratch::new(width)?;
         Ok(())
@@ -96,7 +96,7 @@ impl<'a> State<'a> {
 
     /// Recomputes every cached term, which also ends any drift in the running totals.
     pub fn refresh(&mut self) -> Result<()> {
-self.blocks.iter_mut().try_for_each(|blocks| blocks.tabulate(&self.partitions))?;
+        self.blocks.iter_mut().try_for_each(|blocks| blocks.tabulate(&self.partitions))?;
         for (node_type, partition) in self.partitions.iter().enumerate() {
             for slot in 0..partition.width() {
                 self.control.check()?;
