@@ -69,6 +69,9 @@ new_trace <- function(runs, model, settings) {
 
 check_irm_fit <- function(fit, arg = "fit", call = parent.frame()) {
   if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
+  if (inherits(fit, "flowblocks_irm_vb")) {
+    abort_argument("{.fn irm_vb} makes no draws: for these, use {.fn irm_gibbs}.", call = call)
+  }
   if (!inherits(fit, "flowblocks_irm") || !is.list(fit) || !is.data.frame(fit$trace)) {
     abort_value(fit, "a fit from irm_gibbs()", arg, call)
   }

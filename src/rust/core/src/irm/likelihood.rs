@@ -54,6 +54,10 @@ impl BlockPrior {
         ln_rising(self.a + links, more)
     }
 
+    pub fn log_marginal(&self, links: f64, pairs: f64) -> f64 {
+        self.link_rise(0.0, links) + self.pair_term(links, pairs)
+    }
+
     pub fn mean(&self, links: f64, pairs: f64) -> f64 {
         let [a, b] = self.updated(links, pairs);
         a / if self.binary { a + b } else { b }
@@ -87,6 +91,11 @@ vectorized! {
     }
 }
 
+pub fn log_marginals(prior: &BlockPrior, links: &[f64], pairs: &[f64], out: &mut [f64]) {
+    pair_terms(prior, links, pairs, out);
+    add_link_terms(prior, links, out);
+}
+
 /// The links and observed pairs of any number of blocks.
 #[derive(Default, Clone)]
 pub struct BlockList {
@@ -113,8 +122,7 @@ impl BlockList {
         let mut marginals = [0.0; CHUNK];
         let chunks = self.links.chunks(CHUNK).zip(self.pairs.chunks(CHUNK));
         let totals = chunks.map(|(links, pairs)| {
-            pair_terms(prior, links, pairs, &mut marginals);
-            add_link_terms(prior, links, &mut marginals);
+            log_marginals(prior, links, pairs, &mut marginals);
             super::lanes::sum(&marginals[..links.len()])
         });
         totals.sum()

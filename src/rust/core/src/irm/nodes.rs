@@ -261,8 +261,7 @@ fn diagonal_merge_gain(blocks: &Blocks, partitions: &[Partition], [k, l]: [usize
             };
             gain -= table.term[table.start(group, column) + row] + prior.link_rise(0.0, links);
         }
-        gain += blocks.within().prior.pair_term(all_links, all_pairs)
-            + blocks.within().link_rise(0.0, all_links);
+        gain += blocks.within().prior.log_marginal(all_links, all_pairs);
     }
     gain
 }

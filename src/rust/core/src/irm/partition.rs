@@ -4,7 +4,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::lanes::{Reals, LANES};
 use super::model::damaged;
-use super::special::{ln, ln_gamma_over, ln_rising};
+use super::special::{ln, ln_beta};
 use crate::{memory, Result};
 
 /// Clusters live in slots, some of which are empty, so that none is renumbered when another dies.
@@ -122,7 +122,7 @@ impl Partition {
     /// How much the log prior rises if two clusters merge.
     pub fn merge_gain(&self, slots: [usize; 2]) -> f64 {
         let [first, second] = slots.map(|slot| self.sizes[slot]);
-        ln_rising(first, second) - ln_gamma_over(second, 1.0) - ln(self.alpha)
+        -ln_beta(first, second) - ln(self.alpha)
     }
 }
 

@@ -96,6 +96,11 @@ pub fn ln_rising(start: f64, steps: f64) -> f64 {
         + (stirling_tail(over_to) - stirling_tail(over_from))
 }
 
+#[inline(always)]
+pub fn ln_beta(a: f64, b: f64) -> f64 {
+    ln_gamma_over(a, 1.0) - ln_rising(b, a)
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::function::gamma::ln_gamma;
