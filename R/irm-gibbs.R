@@ -131,9 +131,10 @@
 #' # More draws from the same chains.
 #' more <- irm_gibbs(graph, warmup = 0, init = fit)
 #'
-#' # Two factions, whatever their members' degrees.
+#' # Who sides with each of two leaders, whatever the members' degrees?
 #' karate <- igraph::make_graph("Zachary")
-#' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2)$membership
+#' leaders <- replace(rep(NA, 34), c(1, 34), c("teacher", "president"))
+#' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2, given = leaders)$membership
 #' @export
 irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
                       weights = NULL, alpha = NULL, a = NULL, b = NULL, gamma = "auto",

@@ -15,7 +15,7 @@ irm_gibbs(
   alpha = NULL,
   a = NULL,
   b = NULL,
-  gamma = NULL,
+  gamma = "auto",
   block_prior = NULL,
   max_clusters = Inf,
   given = NULL,
@@ -53,7 +53,8 @@ by type, such as \code{c(rows = 1)}. What is not given is learned.}
 \item{a, b}{The prior of each block's rate. One number each, or \code{c(within = , between = )} for the
 blocks within and between clusters. What is not given is learned.}
 
-\item{gamma}{With degree correction, how alike the weights in a cluster are.}
+\item{gamma}{With degree correction, how alike the weights in a cluster are: a number, \code{NULL} to
+learn it, or \code{"auto"} (see Priors).}
 
 \item{block_prior}{\code{"shared"} for one \code{a} and \code{b}, or \code{"separate"} for one pair within clusters
 and another between them. \code{NULL} is \code{"shared"} unless \code{a} or \code{b} says otherwise.}
@@ -79,8 +80,9 @@ third column says which.}
 
 \item{cluster_relations}{Whether the relations of a list or array are clustered too.}
 
-\item{init}{Where chains start. \code{"auto"} is a quick greedy search from small random clusters,
-which differs between chains. The others are \code{"singletons"}, \code{"one"}, a membership (a list, with
+\item{init}{Where chains start. \code{"auto"} searches for a good partition from small random
+clusters, so it differs between chains; it searches for longer if \code{warmup} is longer.
+The others are \code{"singletons"}, \code{"one"}, a membership (a list, with
 several types), or an earlier fit, whose chains then go on from their last state: give the
 same data and priors, and \code{warmup = 0}. The new fit holds only the new draws.}
 
@@ -152,6 +154,11 @@ A hyperparameter that is \code{NULL} is learned. \code{alpha} is then Exponentia
 \code{gamma} and \code{b} are normal with mean 0 and standard deviations 2, 2 and 4. Fixing \code{a = b = 1}
 suits dense graphs only. All lie between 1e-10 and 1e10.
 
+\code{gamma = "auto"} fixes \code{gamma} at a third of the value that best fits the degrees of the whole
+graph. The weights are then so free that sorting nodes by degree gains little, which is the point
+of the correction. A learned \code{gamma} fits the degrees better, but tends to collect the nodes with
+few links in a cluster of their own.
+
 \code{max_clusters} and \code{given} condition the posterior on the partitions that obey them.
 }
 
@@ -176,9 +183,10 @@ table(found = fit$membership, planted = igraph::V(graph)$cluster)
 # More draws from the same chains.
 more <- irm_gibbs(graph, warmup = 0, init = fit)
 
-# Two factions, whatever their members' degrees.
+# Who sides with each of two leaders, whatever the members' degrees?
 karate <- igraph::make_graph("Zachary")
-irm_gibbs(karate, model = "degree_corrected", max_clusters = 2)$membership
+leaders <- replace(rep(NA, 34), c(1, 34), c("teacher", "president"))
+irm_gibbs(karate, model = "degree_corrected", max_clusters = 2, given = leaders)$membership
 }
 \references{
 Kemp, C., Tenenbaum, J. B., Griffiths, T. L., Yamada, T. and Ueda, N. (2006). Learning systems of

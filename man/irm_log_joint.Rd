@@ -13,7 +13,7 @@ irm_log_joint(
   ...,
   model = "bernoulli",
   weights = NULL,
-  gamma = NULL,
+  gamma = "auto",
   directed = NULL,
   loops = NULL,
   two_mode = NULL,
@@ -28,7 +28,7 @@ irm_log_joint(
 \item{membership}{A label for each node, a list of such vectors for several types, or a fit.}
 
 \item{alpha, a, b, gamma}{The hyperparameters, in the forms that \code{\link[=irm_gibbs]{irm_gibbs()}} takes, but none is
-learned. \code{gamma} is 1 unless given.}
+learned.}
 
 \item{...}{Must be empty: later arguments are named.}
 

@@ -96,7 +96,7 @@ dense_posterior <- function(relations, sizes, hyper, allowed = function(labels) 
 # One chain with chosen moves: its `codes` and `trace`. `reading` and `prior` are lists of arguments.
 sample_tiny <- function(x, reading, prior, moves, sweeps) {
   model <- do.call(irm_model, c(list(do.call(irm_data, c(list(x), reading))), prior))
-  settings <- irm_settings(model, sweeps, 100, 1, switch(moves, gibbs = 0, split_merge = 2), 1)
+  settings <- irm_settings(model, sweeps, 100, 1, switch(moves, gibbs = 0, split_merge = 3), 1)
   settings$gibbs <- moves != "split_merge"
   settings$seed <- sample.int(1e9, 1)
   runs <- run_irm(model, settings, irm_starts("one", model, 1), 1L, FALSE)
@@ -108,6 +108,8 @@ sample_tiny <- function(x, reading, prior, moves, sweeps) {
 
 expect_exact_draws <- function(exact, x, reading, prior, moves = c("gibbs", "split_merge"),
                                sweeps = 20000) {
+  # Imputed cells slow the mixing.
+  if (identical(reading$model, "degree_corrected")) sweeps <- 2 * sweeps
   for (move in moves) {
     run <- sample_tiny(x, reading, prior, move, sweeps)
     found <- match(run$codes, exact$codes)

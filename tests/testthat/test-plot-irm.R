@@ -72,7 +72,7 @@ test_that("co-clustering is the share of draws, also where names are numbers", {
 })
 
 test_that("co-clustering of many nodes shows a sample of every cluster", {
-  fit <- quick_fit(kronecker(diag(2), matrix(1, 150, 150)))
+  fit <- quick_fit(kronecker(diag(2), matrix(1, 150, 150)), a = 1, b = 1)
   picture <- ggplot2::autoplot(fit, "coclustering")
   expect_equal(drawn_matrix(picture), kronecker(diag(2), matrix(1, 125, 125)), tolerance = 0.01)
   expect_match(picture$labels$caption, "250 of the 300")

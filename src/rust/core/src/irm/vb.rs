@@ -16,10 +16,11 @@ use rayon::prelude::*;
 
 use self::field::Field;
 use self::soft::Soft;
-use super::gibbs::sweep;
+
 use super::likelihood::Likelihood;
 use super::model::{damaged, Model, Parameters};
-use super::start::{Start, START_SWEEPS};
+use super::search::SWEEPS_PER_DESCENT;
+use super::start::Start;
 use super::Generator;
 use crate::control::Control;
 use crate::{memory, Result};
@@ -69,14 +70,14 @@ pub fn solve(
         _ => return Err(damaged()),
     }
     let searches = starts.iter().filter(|start| matches!(start, Start::Search)).count();
-    let work = searches * (START_SWEEPS + OPENING_SWEEPS)
+    let work = searches * (SWEEPS_PER_DESCENT + OPENING_SWEEPS)
         + starts.len() * stopping.usual_length() * ITERATION_SWEEPS;
     control.begin(0, work as u64);
     let solutions = starts.par_iter().with_max_len(1).enumerate().map(|(place, start)| {
         let mut rng = Generator::seed_from_u64(place as u64);
-        let mut state = start.state(model, control, &mut rng)?;
+        let mut state = start.state(model, 0, control, &mut rng)?;
         for _ in 0..if matches!(start, Start::Search) { OPENING_SWEEPS } else { 0 } {
-            state.update_types(|_, clusters| sweep(clusters, 1.0, &mut rng))?;
+            state.sweep_all(1, 1.0, &mut rng)?;
             state.update_rest(&mut rng)?;
             control.advance(1);
         }

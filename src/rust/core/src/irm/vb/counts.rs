@@ -1,9 +1,9 @@
 //! The expected links and observed pairs of every block, and one node's part in them.
 
 use super::soft::{add_scaled, Soft};
+use crate::irm::lanes::sum;
 use crate::irm::likelihood::{log_marginals, BlockList, BlockPrior};
 use crate::irm::model::{Relation, Shape};
-use crate::irm::special::sum;
 use crate::{memory, Result};
 
 /// What a node adds to the blocks of the cluster that it joins.

@@ -6,10 +6,11 @@ use super::counts::{Counts, Reach};
 use super::priors::{best_alpha, best_prior, log_stick_prior, stick_weights};
 use super::soft::{add_scaled, zeros, Soft};
 use crate::control::Control;
+use crate::irm::lanes::{max, sum};
 use crate::irm::likelihood::{BlockPrior, Likelihood};
 use crate::irm::model::{Model, Parameters, Relation, Shape};
 use crate::irm::partition::ranked;
-use crate::irm::special::{exp, max, sum};
+use crate::irm::special::exp;
 use crate::irm::state::State;
 use crate::Result;
 
