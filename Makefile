@@ -21,7 +21,8 @@ TESTS = cargo-check cargo-test testthat generated $(LINTERS)
 INSTALLS = install-no-rust install-offline install-git install-devtools
 CRAN_CHECKS = cran-system cran-r-current cran-r-bare
 CHECKS = dist $(INSTALLS) $(CRAN_CHECKS) aarch64 site
-BENCHMARKS = $(basename $(notdir $(wildcard $(patsubst %,bench/%.R,mcl sweep irm vb))))
+# The other files in bench/ are these scripts' helpers.
+BENCHMARKS = mcl mcl-peers mcl-scale sweep irm* exports
 
 .PHONY: demo test lint check bench document install clean $(TESTS) $(CHECKS)
 .NOTPARALLEL:
@@ -55,7 +56,9 @@ site:
 bench:
 	@tools/setup.sh run bench
 	@$(MAKE) install
-	for name in $(BENCHMARKS); do Rscript bench/$$name.R || exit; done
+	@for script in $(wildcard $(BENCHMARKS:%=bench/%.R)); do \
+		echo "==> $$script" && Rscript $$script || exit; \
+	done
 
 document:
 	@tools/setup.sh run document
