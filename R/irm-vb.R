@@ -5,8 +5,9 @@
 #' itself. The same call always gives the same fit: R's random numbers are not used.
 #'
 #' The approximation treats the nodes' labels as independent, so it is surer of them than the
-#' posterior is, and it gives no posterior for the number of clusters. For those, and for counts,
-#' degree correction or several relations, use [irm_gibbs()].
+#' posterior is, and it gives no posterior for the number of clusters. On small graphs, where many
+#' partitions are plausible, it can predict clearly worse than the sampler. For those, and for
+#' counts, degree correction or several relations, use [irm_gibbs()].
 #'
 #' @section The algorithm:
 #' The prior is a stick-breaking process, cut off at the clusters that the start has found. An

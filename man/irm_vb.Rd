@@ -103,8 +103,9 @@ itself. The same call always gives the same fit: R's random numbers are not used
 }
 \details{
 The approximation treats the nodes' labels as independent, so it is surer of them than the
-posterior is, and it gives no posterior for the number of clusters. For those, and for counts,
-degree correction or several relations, use \code{\link[=irm_gibbs]{irm_gibbs()}}.
+posterior is, and it gives no posterior for the number of clusters. On small graphs, where many
+partitions are plausible, it can predict clearly worse than the sampler. For those, and for
+counts, degree correction or several relations, use \code{\link[=irm_gibbs]{irm_gibbs()}}.
 }
 \section{The algorithm}{
 
