@@ -13,6 +13,8 @@ core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes,
 
 core_read_mci <- function(bytes, most_nodes, host) .Call(wrap__core_read_mci, bytes, most_nodes, host)
 
+core_join_words <- function(words, sizes, between, end) .Call(wrap__core_join_words, words, sizes, between, end)
+
 core_is_special_file <- function(path) .Call(wrap__core_is_special_file, path)
 
 core_mirror <- function(network, settings, host) .Call(wrap__core_mirror, network, settings, host)
@@ -42,6 +44,8 @@ core_irm_vb_predict <- function(ends, rates, cells, host) .Call(wrap__core_irm_v
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 
 core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)
+
+core_dense_cells <- function(matrix, rows) .Call(wrap__core_dense_cells, matrix, rows)
 
 core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)
 

@@ -11,10 +11,17 @@ check_matrix <- function(m, arg, call, allow_vector = FALSE) {
   if (!has_numbers || !has_shape) {
     abort_value(m, paste0("a numeric matrix", if (allow_vector) " or vector"), arg, call)
   }
-  if (is.matrix(m)) {
-    matrix(as.double(m), nrow(m), ncol(m), dimnames = dimnames(m))
-  } else {
+  as_bare_doubles(m)
+}
+
+# A large matrix that is bare already is not copied.
+as_bare_doubles <- function(m) {
+  if (!is.matrix(m)) {
     structure(as.double(m), names = names(m))
+  } else if (is.double(m) && all(names(attributes(m)) %in% c("dim", "dimnames"))) {
+    m
+  } else {
+    matrix(as.double(m), nrow(m), ncol(m), dimnames = dimnames(m))
   }
 }
 
@@ -37,7 +44,7 @@ check_entries <- function(m, valid, rule, arg, call) {
 }
 
 stored_values <- function(m) {
-  if (isS4(m)) m@x else as.vector(m)
+  if (isS4(m)) m@x else m
 }
 
 as_base_matrix <- function(m) {

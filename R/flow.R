@@ -94,19 +94,20 @@ matrix_power <- function(m, exponent) {
 # Powers are taken relative to each column's largest entry, so no column underflows or overflows.
 inflate_columns <- function(m, inflation) {
   columns <- NCOL(m)
-  column <- rep.int(seq_len(columns), if (isS4(m)) diff(m@p) else rep.int(NROW(m), columns))
-  values <- stored_values(m)
-  flowing <- values > 0
-  column <- column[flowing]
-  powers <- (values[flowing] / group_max(values[flowing], column, columns)[column])^inflation
-  values[flowing] <- powers / group_sum(powers, column, columns)[column]
-  if (isS4(m)) m@x <- values else m[] <- values
+  flowing <- which(stored_values(m) > 0)
+  values <- stored_values(m)[flowing]
+  column <- findInterval(flowing - 1, if (isS4(m)) m@p else as.double(NROW(m)) * 0:columns)
+  powers <- (values / group_max(values, column, columns)[column])^inflation
+  values <- powers / group_sum(powers, column, columns)[column]
+  if (isS4(m)) m@x[flowing] <- values else m[flowing] <- values
   m
 }
 
 check_flow <- function(m, call = parent.frame()) {
   m <- check_matrix(m, "m", call, allow_vector = TRUE)
   values <- stored_values(m)
-  check_entries(m, is.finite(values) & values >= 0, "finite and not negative", "m", call)
+  if (!are_weights(values)) {
+    check_entries(m, is.finite(values) & values >= 0, "finite and not negative", "m", call)
+  }
   m
 }

@@ -128,10 +128,10 @@ dense_cells <- function(x, call) {
     abort_input(c("{.arg x} must hold numbers, not {typeof(x)} values.", i = edge_list_hint),
                 call = call)
   }
-  index <- which(if (anyNA(x)) is.na(x) | x != 0 else x != 0, useNames = FALSE)
-  check_size(max(dim(x)), length(index), call)
-  place <- arrayInd(index, dim(x))
-  list(row = place[, 1], column = place[, 2], value = as.double(x[index]))
+  # A class may store its numbers in a way of its own, as integer64 does.
+  cells <- core_value(core_dense_cells(if (is.object(x)) as.double(x) else x, nrow(x)), call = call)
+  check_size(max(dim(x)), length(cells$value), call)
+  cells
 }
 
 # Any Matrix class as a dgCMatrix.

@@ -41,9 +41,14 @@ is_weight_vector <- function(x, edge_count) {
   (is.numeric(x) || is.logical(x)) && length(x) == edge_count
 }
 
+# Whether all are finite and not negative. It allocates nothing.
+are_weights <- function(x) {
+  !anyNA(x) && min(x, 0) == 0 && max(x, 0) < Inf
+}
+
 check_weights <- function(network, allow_missing, by_cell, call) {
   weight <- network$weight
-  if (!anyNA(weight) && min(weight, 0) == 0 && max(weight, 0) < Inf) {
+  if (are_weights(weight)) {
     return(network)
   }
   unobserved <- allow_missing & is.na(weight) & !is.nan(weight)

@@ -15,7 +15,7 @@ new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
     run$membership, network$names, "Markov clustering", run$modularity, network,
     attractors = nodes(run$attractors),
     ties = list2DF(list(node = nodes(run$tied_node), cluster = run$tied_cluster)),
-    cover = if (settings$overlap == "keep") lapply(cover_positions(run), nodes),
+    cover = if (settings$overlap == "keep") cover_of(run, nodes),
     iterations = iterations,
     converged = run$converged,
     history = list2DF(list(
@@ -38,12 +38,13 @@ flow_from_triplets <- function(triplets, network) {
   )
 }
 
-cover_positions <- function(run) {
+# The members of each cluster, tied nodes included, as `nodes(positions)` gives them.
+cover_of <- function(run, nodes = identity) {
   elsewhere <- run$tied_cluster != run$membership[run$tied_node]
   node <- c(seq_along(run$membership), run$tied_node[elsewhere])
   cluster <- c(run$membership, run$tied_cluster[elsewhere])
   by_node <- order(node)
-  unname(split(node[by_node], cluster[by_node]))
+  unname(split(nodes(node[by_node]), as_cluster(cluster[by_node])))
 }
 
 #' Print and summarise a Markov clustering

@@ -115,6 +115,9 @@ augment.flowblocks_sweep <- function(x, data = NULL, ...) {
   rows <- seq_along(nodes$position)
   table <- nodes$table[rep(rows, length(parts)), ]
   table$.inflation <- rep(x$scores$inflation, each = length(rows))
-  table[names(parts[[1]])] <- do.call(Map, c(list(c), parts))
+  # Joining factors would match their levels as text.
+  stacked <- do.call(Map, c(list(function(...) unlist(lapply(list(...), unclass))), parts))
+  count <- max(x$scores$clusters)
+  table[names(stacked)] <- replace(stacked, ".cluster", list(as_cluster(stacked$.cluster, count)))
   table
 }

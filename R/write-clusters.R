@@ -26,12 +26,12 @@ write_clusters <- function(fit, path, ..., format = "label") {
   path <- check_path(path)
   format <- check_choice(format, c("label", "native"))
   listing <- list_members(membership, if (inherits(fit, "flowblocks_mcl")) fit)
-  pieces <- if (format == "label") {
+  bytes <- if (format == "label") {
     label_text(listing, names(membership))
   } else {
     native_text(listing, names(membership), length(membership))
   }
-  write_whole_file(pieces, path)
+  write_whole_file(bytes, path)
   invisible(fit)
 }
 
@@ -41,24 +41,29 @@ list_members <- function(membership, mcl_fit) {
     return(list(node = order(membership), sizes = cluster_sizes(membership)))
   }
   tied <- mcl_fit$ties$node
-  clusters <- cover_positions(list(
+  clusters <- cover_of(list(
     membership = membership, tied_cluster = mcl_fit$ties$cluster,
     tied_node = if (is.character(tied)) match(tied, names(membership)) else tied
   ))
-  # Overlapping clusters can start alike, so all their members count.
-  members <- vapply(clusters, function(nodes) paste(sprintf("%09d", nodes), collapse = ""), "")
-  clusters <- clusters[order(-lengths(clusters), members, method = "radix")]
+  sizes <- lengths(clusters)
+  first <- unlist(clusters)[cumsum(sizes) - sizes + 1]
+  # Overlapping clusters can start alike, and then all their members count.
+  alike <- first %in% first[duplicated(first)]
+  spell <- function(nodes) paste(sprintf("%09d", nodes), collapse = "")
+  members <- replace(character(length(sizes)), alike, vapply(clusters[alike], spell, ""))
+  clusters <- clusters[order(-sizes, first, members, method = "radix")]
   list(node = unlist(clusters), sizes = lengths(clusters))
 }
 
-# Each word, then what follows it: `end` after the last of a cluster, and otherwise `between`.
+# The bytes of each word, then what follows it: `end` after the last of a cluster, and otherwise `between`.
 join_members <- function(words, sizes, between, end) {
-  c(rbind(words, replace(rep(between, length(words)), cumsum(sizes), end)))
+  core_value(core_join_words(as.character(words), sizes, between, end), call = NULL)
 }
 
 label_text <- function(listing, names, call = parent.frame()) {
   labels <- enc2utf8(node_labels(names, listing$node))
-  unfit <- labels[is.na(labels) | !nzchar(labels) | grepl("[\t\r\n]", labels, useBytes = TRUE)]
+  has_break <- grepl("[\t\r\n]", labels, perl = TRUE, useBytes = TRUE)
+  unfit <- labels[is.na(labels) | !nzchar(labels) | has_break]
   if (length(unfit) > 0) {
     abort_input(c(
       "The label format cannot hold the node name {describe(unfit[1])}.",
@@ -76,14 +81,17 @@ native_text <- function(listing, names, n) {
   words <- as.character(ids[listing$node])
   first <- cumsum(listing$sizes) - listing$sizes + 1
   words[first] <- paste(seq_along(first) - 1L, words[first])
+  section <- function(head, words, sizes) {
+    c(charToRaw(head), join_members(words, sizes, " ", " $\n"), charToRaw(")\n"))
+  }
   c(
-    sprintf("(mclheader\nmcltype matrix\ndimensions %dx%d\n)\n", n, length(first)),
-    if (own_ids && ids[n] != n - 1) c("(mclrows\n", join_members(ids, n, " ", " $\n"), ")\n"),
-    "(mclmatrix\nbegin\n", join_members(words, listing$sizes, " ", " $\n"), ")\n"
+    charToRaw(sprintf("(mclheader\nmcltype matrix\ndimensions %dx%d\n)\n", n, length(first))),
+    if (own_ids && ids[n] != n - 1) section("(mclrows\n", ids, n),
+    section("(mclmatrix\nbegin\n", words, listing$sizes)
   )
 }
 
-write_whole_file <- function(pieces, path, call = parent.frame()) {
+write_whole_file <- function(bytes, path, call = parent.frame()) {
   refuse <- function(cause) abort_input(c("Can't write {.val {path}}.", x = "{cause}"), call = call)
   # The target of a link is replaced, not the link.
   target <- normalizePath(path, mustWork = FALSE)
@@ -93,7 +101,6 @@ write_whole_file <- function(pieces, path, call = parent.frame()) {
 
   draft <- tempfile(".clusters", dirname(target))
   on.exit(unlink(draft, expand = FALSE))
-  bytes <- charToRaw(paste(as.character(pieces), collapse = ""))
   if (grepl("[.]gz$", path, ignore.case = TRUE)) {
     bytes <- run_core(function(host) core_gzip(bytes, host), call = call)
   }

@@ -136,3 +136,13 @@ test_that("odd names stay text in errors and results", {
     expect_output(print(fit), name, fixed = TRUE)
   }
 })
+
+test_that("the cells of a dense matrix are those that are not zero, in any storage mode", {
+  numbers <- matrix(c(0, 2, NA, -0, 1, 0), 2)
+  for (x in list(numbers, numbers > 0, `mode<-`(numbers, "integer"), as.table(numbers))) {
+    expected <- list(row = c(2L, 1L, 1L), column = 1:3, value = as.double(x[c(2, 3, 5)]))
+    expect_identical(dense_cells(x, NULL), expected)
+  }
+  expect_true(is.nan(dense_cells(matrix(NaN), NULL)$value))
+  expect_length(dense_cells(matrix(0, 0, 3), NULL)$row, 0)
+})

@@ -54,7 +54,7 @@ test_that("a failure leaves the old file, and nothing else", {
       warning("No space left on device")
     }
   ))
-  expect_refusal(full_disk("a\tb\n", path), "No space")
+  expect_refusal(full_disk(charToRaw("a\tb\n"), path), "No space")
   expect_equal(list.files(folder, all.files = TRUE, no.. = TRUE), "out")
   expect_equal(readLines(path), "old")
 })

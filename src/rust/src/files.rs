@@ -53,6 +53,24 @@ fn core_read_mci(bytes: &[u8], most_nodes: usize, host: List) -> Robj {
     })
 }
 
+/// The bytes of `words`, in groups of the given sizes: `end` follows the last word of a group, and
+/// `between` each of the others.
+#[extendr]
+fn core_join_words(words: Strings, sizes: &[i32], between: &str, end: &str) -> Robj {
+    respond(|| {
+        let (mut words, mut bytes) = (words.iter(), Vec::new());
+        for &size in sizes {
+            for (place, word) in (1..=size).zip(&mut words) {
+                for piece in [&**word, if place == size { end } else { between }] {
+                    memory::reserve(&mut bytes, piece.len())?;
+                    bytes.extend_from_slice(piece.as_bytes());
+                }
+            }
+        }
+        raw(&bytes)
+    })
+}
+
 /// R can tell a file from a folder, but not from a device or a pipe.
 #[extendr]
 fn core_is_special_file(path: &str) -> bool {
@@ -65,5 +83,6 @@ extendr_module! {
     fn core_gzip;
     fn core_data_lines;
     fn core_read_mci;
+    fn core_join_words;
     fn core_is_special_file;
 }

@@ -44,6 +44,48 @@ fn number_by<T>(from: &[T], to: &[T], key: impl Fn(&T) -> u64) -> Result<List> {
     ))
 }
 
+/// The cells of a numeric or logical matrix that are not zero, column by column. `NA` stays `NA`.
+#[extendr]
+fn core_dense_cells(matrix: Robj, rows: usize) -> Robj {
+    respond(|| {
+        if let Some(cells) = matrix.as_real_slice() {
+            cell_list(cells, rows, |&cell| cell != 0.0, |&cell| cell)
+        } else if let Some(cells) = matrix.as_integer_slice() {
+            cell_list(
+                cells,
+                rows,
+                |&cell| cell != 0,
+                |&cell| double((!cell.is_na()).then_some(cell)),
+            )
+        } else if let Some(cells) = matrix.as_logical_slice() {
+            cell_list(cells, rows, |cell| !cell.is_false(), |&cell| double::<bool>(cell.into()))
+        } else {
+            Err(Error::Invalid("A matrix must hold numbers.".into()))
+        }
+    })
+}
+
+fn double<T: Into<f64>>(cell: Option<T>) -> f64 {
+    cell.map_or(f64::na(), T::into)
+}
+
+fn cell_list<T>(
+    cells: &[T],
+    rows: usize,
+    is_listed: impl Fn(&T) -> bool,
+    value: impl Fn(&T) -> f64,
+) -> Result<List> {
+    let mut places = Vec::new();
+    for (place, _) in cells.iter().enumerate().filter(|(_, cell)| is_listed(cell)) {
+        memory::push(&mut places, place)?;
+    }
+    Ok(list!(
+        row = vector(places.iter().map(|place| (place % rows) as i32 + 1))?,
+        column = vector(places.iter().map(|place| (place / rows) as i32 + 1))?,
+        value = vector(places.iter().map(|&place| value(&cells[place])))?
+    ))
+}
+
 /// A graph's arcs, with nodes counted from 1.
 pub fn arc_list(graph: &Graph) -> Result<List> {
     let mut arcs = memory::with_capacity(graph.arc_count())?;
@@ -78,6 +120,7 @@ fn core_modularity(network: List, membership: &[i32], host: List) -> Robj {
 extendr_module! {
     mod network;
     fn core_number_nodes;
+    fn core_dense_cells;
     fn core_arcs;
     fn core_modularity;
 }
