@@ -1,0 +1,86 @@
+# The calls that bench/exports.R times. Their variables are the recipes of bench/exports/inputs.R.
+
+# Each call once for each of the inputs, which stands in for `x`.
+for_each <- function(inputs, ...) {
+  calls <- eval(substitute(alist(...)))
+  unlist(lapply(inputs, function(input) {
+    lapply(calls, function(call) do.call(substitute, list(call, list(x = as.name(input)))))
+  }))
+}
+
+# plot() draws what autoplot() builds.
+plots_of <- function(input, types) {
+  lapply(types, function(type) call("plot", as.name(input), type = type))
+}
+
+graph_cases <- c(
+  for_each(
+    graph_forms,
+    mcl(x, 6), mcl_sweep(x, 8), flow_matrix(x), mirror_edges(x), keep_strongest(x, 5),
+    partition_scores(x, membership), irm_log_joint(x, membership),
+    irm_gibbs(x, 1, 0, 1, init = membership, split_merge = 0),
+    irm_vb(x, init = membership, starts = 1, warmup = 0, max_iter = 1)
+  ),
+  for_each(
+    c("text", "sparse"),
+    irm_cv(x, "bernoulli", 2, sweeps = 1, warmup = 0, chains = 1, init = membership)
+  ),
+  for_each(c("evalues", "hits", "hit_graph", "hit_matrix"), evalue_weights(x)),
+  for_each(c("flow", "dense_flow"), flow_inflate(x), plot_matrix(x)),
+  alist(
+    irm_relation(text), irm_simulate(nodes, 2, b = nodes / 20), mcl_prune(),
+    mutate(tidygraph, group = group_mcl(6)),
+    mutate(tidygraph, group = group_irm(sweeps = 1, warmup = 0, chains = 1, init = membership))
+  )
+)
+
+file_cases <- c(
+  for_each(c("abc_file", "csv_file", "gzip_file"), read_edges(x)),
+  alist(read_mci(mci_file), read_mci(mci_file, tab_file))
+)
+
+fit_readers <- function(fits) {
+  for_each(
+    fits,
+    print(x), summary(x), tidy(x), glance(x), augment(x), autoplot(x), write_clusters(x, output)
+  )
+}
+
+sweep_readers <- function(sweep) {
+  for_each(sweep, print(x), as.data.frame(x), tidy(x), glance(x), augment(x), autoplot(x), plot(x))
+}
+
+fit_cases <- c(
+  fit_readers(c("mcl_fit", "irm_fit", "vb_fit")),
+  sweep_readers("sweep"),
+  for_each(c("mcl_fit", "irm_fit", "sweep"), augment(x, node_table), augment(x, igraph)),
+  for_each(
+    c("irm_fit", "vb_fit"),
+    predict(x, pairs), predict(x, positions), coclustering(x, some_nodes), block_matrix(x),
+    tidy(x, "blocks"), tidy(x, "parameters")
+  ),
+  for_each(c("pruning", "mcl_summary", "relation", "irm_summary", "vb_summary", "cv"), print(x)),
+  plots_of("mcl_fit", c("adjacency", "sizes", "convergence")),
+  plots_of("irm_fit", c("adjacency", "blocks", "coclustering", "trace", "cluster_counts")),
+  alist(
+    write_clusters(mcl_fit, output, format = "native"), augment(mcl_fit, numbers),
+    irm_draws(irm_fit), irm_diagnostics(irm_fit), irm_cluster_counts(irm_fit), as_draws(irm_fit),
+    soft_membership(vb_fit), tidy(cv), format(pruning), makeContent(cell_numbers)
+  )
+)
+
+tie_cases <- c(
+  fit_readers("tied_fit"),
+  sweep_readers("path_sweep"),
+  plots_of("tied_fit", c("adjacency", "sizes")),
+  plots_of("step_fit", "flow"),
+  alist(
+    mcl(paths, overlap = "keep"), mcl(paths, overlap = "split"), flow_expand(path_flow),
+    partition_scores(paths, tied_fit), write_clusters(tied_fit, output, format = "native")
+  )
+)
+
+component_cases <- c(quote(mcl(crumbs, 6)), fit_readers("crumb_fit"))
+
+# Each set gets fresh inputs, so that R's garbage collector does not charge it for another's.
+case_sets <- list(graph_cases, file_cases, fit_cases, tie_cases, component_cases)
