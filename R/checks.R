@@ -57,15 +57,25 @@ check_whole <- function(x, min = 0, max = .Machine$integer.max,
 }
 
 check_flag <- function(x, arg = deparse(substitute(x)), call = parent.frame()) {
-  if (!isTRUE(x) && !isFALSE(x)) abort_value(x, "TRUE or FALSE", arg, call)
+  if (!is_flag(x)) abort_value(x, "TRUE or FALSE", arg, call)
   isTRUE(x)
 }
 
 check_choice <- function(x, choices, arg = deparse(substitute(x)), call = parent.frame()) {
-  if (!is.character(x) || length(x) != 1 || !x %in% choices) {
+  if (!is_one_of(x, choices)) {
     abort_value(x, paste("one of", toString(encodeString(choices, quote = "\""))), arg, call)
   }
   choices[choices == c(x)]
+}
+
+# Call it before anything that copies `x`: R stores `1:2e9` in a few bytes.
+check_length <- function(x, most, arg = deparse(substitute(x)), call = parent.frame()) {
+  if (length(x) > most) {
+    abort_argument(
+      "{.arg {arg}} has {count_of(length(x), 'value')}, but the limit is {big_number(most)}.",
+      call = call
+    )
+  }
 }
 
 check_dots_empty <- function(..., call = parent.frame()) {

@@ -3,7 +3,8 @@
 # Once igraph is loaded, `length()` and `[[` on a fit mean clusters, so read fields with `$`.
 # igraph matches fields by prefix: no other field may start with "merges", "modularity" or "names".
 
-# Raise this when a stored field changes its meaning, and migrate older fits.
+# Raise this when a stored field changes its meaning, and migrate older fits in `check_fit()`.
+# tests/testthat/fixtures holds saved fits of every format.
 fit_format <- 1L
 
 # `membership` has the labels 1..K, largest cluster first. `network` is from `as_network()`.

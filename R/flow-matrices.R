@@ -11,6 +11,7 @@ check_matrix <- function(m, arg, call, allow_vector = FALSE) {
   if (!has_numbers || !has_shape) {
     abort_value(m, paste0("a numeric matrix", if (allow_vector) " or vector"), arg, call)
   }
+  check_length(m, max_edges, arg, call)
   as_bare_doubles(m)
 }
 

@@ -2,6 +2,10 @@
 #' Every error has the class `flowblocks_error`, and one of `flowblocks_error_argument` (a setting
 #' is wrong), `flowblocks_error_input` (the graph or file is wrong) or `flowblocks_error_memory`.
 #'
+#' @section Saved fits:
+#' Fits are plain R data, for [saveRDS()], and open in every later version. Each records its
+#' `format`. A fit of a later format, or one whose fields are damaged, is refused with an error.
+#'
 #' @section Threads and progress:
 #' The number of threads never changes a result. By default it is the smallest of the cores that
 #' the process may use, `getOption("mc.cores")` and the limits in `OMP_NUM_THREADS`,

@@ -1,9 +1,16 @@
 # Each form of input as a network. See `as_network()`.
 
+# igraph's C code trusts the class, and crashes on a list that lacks the parts of a graph.
+is_igraph <- function(x) {
+  inherits(x, "igraph") && is.list(x) && length(unclass(x)) >= 9
+}
+
 igraph_network <- function(x, weights, two_mode, call) {
-  size <- tryCatch(c(igraph::vcount(x), igraph::ecount(x)), error = function(error) {
+  refuse <- function(error = NULL) {
     abort_input("{.arg x} is not a valid igraph object.", parent = error, call = call)
-  })
+  }
+  if (!is_igraph(x)) refuse()
+  size <- tryCatch(c(igraph::vcount(x), igraph::ecount(x)), error = refuse)
   check_size(size[1], size[2], call)
   ends <- igraph::as_edgelist(x, names = FALSE)
   network <- new_network(
@@ -134,12 +141,18 @@ dense_cells <- function(x, call) {
   cells
 }
 
-# Any Matrix class as a dgCMatrix.
-as_sparse <- function(x, arg, call, drop_zeros = TRUE) {
+# Matrix's C code trusts the slots.
+check_slots <- function(x, arg, call) {
   tryCatch(methods::validObject(x), error = function(error) {
     abort_input("{.arg {arg}} is not a valid Matrix object.", parent = error, call = call)
   })
   check_size(max(dim(x)), 0, call)
+  x
+}
+
+# Any Matrix class as a dgCMatrix.
+as_sparse <- function(x, arg, call, drop_zeros = TRUE) {
+  check_slots(x, arg, call)
   for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
   if (drop_zeros) Matrix::drop0(x) else x
 }

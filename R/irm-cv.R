@@ -161,7 +161,8 @@ new_cv <- function(cells, probability, log_density, outcome) {
       model = colnames(totals)[col(totals)], fold = c(row(totals)), log_density = c(totals),
       auc = c(aucs)
     ),
-    cells = cells[names(cells) != "sampled"], probability = probability, outcome = outcome
+    cells = cells[names(cells) != "sampled"], probability = probability, outcome = outcome,
+    format = fit_format
   ), class = "flowblocks_cv")
 }
 
@@ -177,6 +178,7 @@ weighted_auc <- function(score, is_link, weight = rep(1, length(score))) {
 
 #' @export
 print.flowblocks_cv <- function(x, ...) {
+  check_fit(x)
   zeros <- x$cells$weight[x$cells$value == 0]
   writeLines(paste0(
     max(x$folds$fold), "-fold cross-validation of ",
@@ -193,5 +195,6 @@ print.flowblocks_cv <- function(x, ...) {
 
 #' @export
 tidy.flowblocks_cv <- function(x, ...) {
+  check_fit(x)
   new_table(!!!x$scores)
 }

@@ -49,7 +49,7 @@ mixes_directions <- function(graphs, reading) {
     return(FALSE)
   }
   undirected <- vapply(graphs, function(x) {
-    is.data.frame(x) || (inherits(x, "igraph") && !igraph::is_directed(x))
+    is.data.frame(x) || (is_igraph(x) && !igraph::is_directed(x))
   }, NA)
   any(undirected) && !all(undirected)
 }
@@ -133,7 +133,7 @@ pair_label <- function(network, from, to) {
 
 note_weights <- function(layers, graphs) {
   weighted <- vapply(layers, function(layer) any(layer$weight != 1 & layer$weight != 0), NA)
-  parallel <- vapply(graphs, function(x) inherits(x, "igraph") && igraph::any_multiple(x), NA)
+  parallel <- vapply(graphs, function(x) is_igraph(x) && igraph::any_multiple(x), NA)
   if (any(weighted | parallel)) {
     cli::cli_inform(c(
       "The Bernoulli model reads weights and parallel edges as presence only.",

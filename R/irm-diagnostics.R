@@ -121,6 +121,7 @@ irm_variables <- function(fit) {
 #' @rdname irm_diagnostics
 #' @exportS3Method posterior::as_draws
 as_draws.flowblocks_irm <- function(x, ...) { # nolint: object_name_linter.
+  check_fit(x)
   variables <- irm_variables(x)
   values <- as.matrix(x$trace[!x$trace$warmup, variables])
   size <- c(x$settings$sweeps, x$settings$chains, length(variables))
@@ -131,6 +132,7 @@ as_draws.flowblocks_irm <- function(x, ...) { # nolint: object_name_linter.
 #' @export
 summary.flowblocks_irm <- function(object, ...) {
   check_dots_empty(...)
+  check_fit(object)
   variables <- irm_variables(object)
   parameters <- vapply(variables, function(variable) {
     values <- by_chain(object, variable)

@@ -72,14 +72,13 @@ check_irm_fit <- function(fit, arg = "fit", call = parent.frame()) {
   if (inherits(fit, "flowblocks_irm_vb")) {
     abort_argument("{.fn irm_vb} makes no draws: for these, use {.fn irm_gibbs}.", call = call)
   }
-  if (!inherits(fit, "flowblocks_irm") || !is.list(fit) || !is.data.frame(fit$trace)) {
-    abort_value(fit, "a fit from irm_gibbs()", arg, call)
-  }
-  fit
+  if (!inherits(fit, "flowblocks_irm")) abort_value(fit, "a fit from irm_gibbs()", arg, call)
+  check_fit(fit, arg, call)
 }
 
 #' @export
 print.flowblocks_irm <- function(x, ...) {
+  check_fit(x)
   settings <- x$settings
   run <- paste0(
     count_of(settings$chains, "chain"), " of ", count_of(settings$sweeps, "sweep"), " after ",

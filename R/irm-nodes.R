@@ -89,10 +89,11 @@ renumber <- function(network, rows, columns) {
 
 # The positions of nodes given by name (text) or by position (numbers).
 find_nodes <- function(ids, type, arg, call, noun = "node") {
+  check_length(ids, max_edges, arg, call)
   if (is.factor(ids)) ids <- as.character(ids)
   if (is.character(ids)) {
     found <- find_names(ids, type$names, arg, call, noun)
-  } else if (is.numeric(ids) && !is.object(ids) || length(ids) == 0) {
+  } else if (is.numeric(ids) && !is.object(ids) || is.atomic(ids) && length(ids) == 0) {
     if (length(ids) > 0 && has_number_names(type$names)) {
       abort_argument(c(
         "The numbers in {.arg {arg}} are ambiguous: the {noun}s' names are numbers that differ from
@@ -202,6 +203,7 @@ listing_order <- function(data) {
 # Only `partial` labels may be NA or leave nodes and types out.
 as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   types <- data$types
+  if (inherits(x, "flowblocks_fit")) check_fit(x, arg, call)
   if (inherits(x, "flowblocks_irm")) {
     x <- lapply(x$types, `[[`, "membership")
     if (length(x) == length(types) && !setequal(names(x), names(types))) x <- unname(x)

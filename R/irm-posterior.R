@@ -143,7 +143,9 @@ predict.flowblocks_irm <- function(object, pairs, ..., type = "mean", relation =
   object <- check_irm_fit(object, "object")
   type <- check_choice(type, c("mean", "probability"))
   cells <- cells_to_predict(pairs, object, relation)
-  predict_cells(object, cells, type, check_threads(threads), check_flag(progress))
+  threads <- check_threads(threads)
+  progress <- check_flag(progress)
+  predict_cells(object, cells, type, threads, progress)
 }
 
 cells_to_predict <- function(pairs, model, relation, call = parent.frame()) {

@@ -40,10 +40,8 @@ sort_solution <- function(solution, model) {
 
 check_vb_fit <- function(fit, arg = "fit", call = parent.frame()) {
   if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
-  if (!inherits(fit, "flowblocks_irm_vb") || !is.list(fit) || length(fit$solutions) == 0) {
-    abort_value(fit, "a fit from irm_vb()", arg, call)
-  }
-  fit
+  if (!inherits(fit, "flowblocks_irm_vb")) abort_value(fit, "a fit from irm_vb()", arg, call)
+  check_fit(fit, arg, call)
 }
 
 #' Read a variational fit of the IRM
@@ -96,7 +94,9 @@ predict.flowblocks_irm_vb <- function(object, pairs, ..., type = "mean", relatio
   object <- check_vb_fit(object, "object")
   check_choice(type, c("mean", "probability"))
   cells <- cells_to_predict(pairs, object, relation)
-  predict_vb_cells(object, cells, check_threads(threads), check_flag(progress))
+  threads <- check_threads(threads)
+  progress <- check_flag(progress)
+  predict_vb_cells(object, cells, threads, progress)
 }
 
 predict_vb_cells <- function(fit, cells, threads, progress, call = parent.frame()) {
@@ -141,6 +141,7 @@ vb_title <- "Infinite relational model, by variational Bayes"
 
 #' @export
 print.flowblocks_irm_vb <- function(x, ...) {
+  check_fit(x)
   types <- Map(format_type, x$types, names(x$types), length(x$types))
   writeLines(c(vb_title, format_relations(x), unlist(types), format_vb_run(x)))
   invisible(x)
@@ -159,6 +160,7 @@ format_vb_run <- function(fit) {
 #' @export
 summary.flowblocks_irm_vb <- function(object, ...) {
   check_dots_empty(...)
+  check_fit(object)
   starts <- lapply(object$solutions, function(solution) {
     clusters <- lapply(solution$soft, function(soft) max(max.col(soft, "first"), 0L))
     names(clusters) <- suffixed("clusters", names(object$types), object$types)

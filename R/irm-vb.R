@@ -97,7 +97,7 @@ vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = par
     tolerance = check_number(tolerance, above = 0, call = call)
   )
   if (inherits(init, c("flowblocks_irm", "flowblocks_irm_vb"))) {
-    init <- unname(lapply(init$types, `[[`, "membership"))
+    init <- unname(lapply(check_fit(init, call = call)$types, `[[`, "membership"))
   }
   if (is.character(init) && length(init) == 1) {
     init <- check_choice(init, c("auto", "singletons"), call = call)

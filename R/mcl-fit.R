@@ -62,6 +62,7 @@ cover_of <- function(run, nodes = identity) {
 #' summary(mcl(igraph::make_graph("Zachary"), inflation = 3))
 #' @export
 summary.flowblocks_mcl <- function(object, ...) {
+  check_fit(object)
   sizes <- cluster_sizes(object$membership)
   facts <- list(
     nodes = object$vcount, clusters = length(sizes), sizes = sizes, singletons = sum(sizes == 1),
@@ -76,6 +77,7 @@ summary.flowblocks_mcl <- function(object, ...) {
 #' @rdname summary.flowblocks_mcl
 #' @export
 print.flowblocks_mcl <- function(x, ...) {
+  check_fit(x)
   tied <- unique(x$ties$node)
   writeLines(c(
     format_mcl_head(summary(x)),

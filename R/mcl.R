@@ -94,6 +94,8 @@ mcl <- function(x, inflation = 2, expansion = 2, ..., loops = "max", weights = N
   new_mcl_fit(run, network, settings)
 }
 
+overlap_rules <- c("cut", "keep", "split")
+
 mcl_settings <- function(inflation, expansion, loops, directed, prune, overlap, max_iter, keep,
                          call = parent.frame()) {
   list(
@@ -102,20 +104,19 @@ mcl_settings <- function(inflation, expansion, loops, directed, prune, overlap, 
     loops = check_loops(loops, call),
     directed = check_flag(directed, call = call),
     prune = check_prune(prune, call),
-    overlap = check_choice(overlap, c("cut", "keep", "split"), call = call),
+    overlap = check_choice(overlap, overlap_rules, call = call),
     max_iter = check_whole(max_iter, min = 1, call = call),
     keep = check_choice(keep, c("clusters", "limit", "steps"), call = call)
   )
 }
 
+is_loops <- function(loops) {
+  is_one_of(loops, "max") || isFALSE(loops) || is_number(loops) && loops > 0
+}
+
 check_loops <- function(loops, call = parent.frame()) {
-  if (identical(unname(loops), "max") || isFALSE(loops)) {
-    return(loops)
-  }
-  if (!is_number(loops) || loops <= 0) {
-    abort_value(loops, "\"max\", a positive weight or FALSE", "loops", call)
-  }
-  as.double(loops)
+  if (!is_loops(loops)) abort_value(loops, "\"max\", a positive weight or FALSE", "loops", call)
+  if (is.numeric(loops)) as.double(loops) else as.vector(loops)
 }
 
 # The core's plain vectors, with nodes as positions.

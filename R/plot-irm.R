@@ -6,6 +6,7 @@ autoplot.flowblocks_irm <- function(object, type = "adjacency", ..., # nolint: o
                                     relation = NULL, side = NULL, nodes = NULL, variables = NULL,
                                     warmup = NULL) {
   check_dots_empty(...)
+  check_fit(object)
   type <- check_choice(type, c(irm_partition_plots, "trace", "cluster_counts"))
   check_used_by(variables, "trace", type)
   check_used_by(warmup, "trace", type)
@@ -22,6 +23,7 @@ autoplot.flowblocks_irm <- function(object, type = "adjacency", ..., # nolint: o
 autoplot.flowblocks_irm_vb <- function(object, type = "adjacency", # nolint: object_name_linter.
                                        ..., relation = NULL, side = NULL, nodes = NULL) {
   check_dots_empty(...)
+  check_fit(object)
   type <- check_choice(type, irm_partition_plots)
   check_partition_arguments(type, relation, side, nodes)
   plot_irm_partition(object, type, relation, side, nodes)

@@ -5,6 +5,7 @@
 autoplot.flowblocks_mcl <- function(object, type = "adjacency", ..., # nolint: object_name_linter.
                                     iterations = NULL) {
   check_dots_empty(...)
+  check_fit(object)
   type <- check_choice(type, c("adjacency", "sizes", "flow", "convergence"))
   check_used_by(iterations, "flow", type)
   if (object$vcount == 0) {

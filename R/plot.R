@@ -63,13 +63,14 @@
 #' plot(fit, type = "blocks")
 #' @export
 plot.flowblocks_fit <- function(x, y, ...) {
+  check_fit(x)
   if (missing(y)) {
     need_ggplot2()
     picture <- ggplot2::autoplot(x, ...)
     print(picture)
     return(invisible(picture))
   }
-  if (!inherits(y, "igraph")) {
+  if (!is_igraph(y)) {
     abort_argument(c(
       "{.arg y} must be an igraph object, not {describe(y)}.",
       i = "For the other pictures, leave it out and name a {.arg type}."

@@ -31,7 +31,7 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
     }
     pmax(pmin(-log10(evalues), cap), 0) + 0
   }
-  if (inherits(x, "igraph")) {
+  if (is_igraph(x)) {
     evalues <- listed_evalues(x, igraph::edge_attr_names(x), weights)
     return(igraph::set_edge_attr(x, "weight", value = convert(evalues)))
   }
@@ -46,13 +46,14 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
 }
 
 convert_cells <- function(x, convert, call) {
-  if (is_s4_matrix(x) && methods::is(x, "denseMatrix")) x <- as.matrix(x)
+  if (is_s4_matrix(x) && methods::is(x, "denseMatrix")) x <- as.matrix(check_slots(x, "x", call))
   if (is_s4_matrix(x)) {
     x <- as_sparse(x, "x", call, drop_zeros = FALSE)
     x@x <- convert(x@x)
     return(Matrix::drop0(x))
   }
   if (!is.numeric(x)) abort_value(x, "numbers or a graph", "x", call)
+  check_length(x, max_edges, call = call)
   if (is.matrix(x)) {
     check_hits_marked(x, call)
     x[is.na(x)] <- 1

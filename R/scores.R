@@ -62,11 +62,13 @@ score_partitions <- function(network, memberships, threads = 1L, call = parent.f
 # Any description of a partition as labels 1..K, largest cluster first, with the nodes' names.
 as_membership <- function(x, arg = deparse(substitute(x)), call = parent.frame()) {
   if (missing(x)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
+  if (inherits(x, "flowblocks_fit")) check_fit(x, arg, call)
   is_fit <- inherits(x, "communities") && is.list(x)
   labels <- if (is_fit) x$membership else x
   if (!is.atomic(labels) || is.null(labels) || length(dim(labels)) > 1) {
     abort_value(x, "a fit, or a vector with each node's cluster", arg, call)
   }
+  check_length(labels, max_nodes, arg, call)
   if (anyNA(labels)) {
     abort_input("Node {which.max(is.na(labels))} of {.arg {arg}} has no cluster.", call = call)
   }

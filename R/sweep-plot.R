@@ -20,6 +20,7 @@
 autoplot.flowblocks_sweep <- function(object, type = "quality", ..., # nolint: object_name_linter.
                                       clusters = 7) {
   check_dots_empty(...)
+  check_fit(object)
   sweep_picture(object, type, clusters)
 }
 
@@ -27,8 +28,9 @@ autoplot.flowblocks_sweep <- function(object, type = "quality", ..., # nolint: o
 #' @export
 plot.flowblocks_sweep <- function(x, type = c("quality", "splits"), ..., clusters = 7) {
   check_dots_empty(...)
+  check_fit(x)
   need_ggplot2()
-  if (length(type) == 0) abort_value(type, "\"quality\" or \"splits\"", "type", environment())
+  if (!length(type) %in% 1:2) abort_value(type, "\"quality\" or \"splits\"", "type", environment())
   pictures <- lapply(type, sweep_picture, sweep = x, clusters = clusters, call = environment())
   grid::grid.newpage()
   height <- 1 / length(pictures)

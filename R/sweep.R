@@ -11,7 +11,7 @@
 #' `vignette("file-to-table")`.
 #'
 #' @inheritParams mcl
-#' @param inflation Distinct numbers greater than 1.
+#' @param inflation Up to 1,000 distinct numbers greater than 1.
 #' @return A list of class `flowblocks_sweep`, in the order of `inflation`:
 #'
 #'   * `fits`: the results of [mcl()], named by their inflation, as in `sweep$fits[["1.4"]]`.
@@ -69,6 +69,7 @@ check_inflations <- function(inflation, call = parent.frame()) {
   if (!is.numeric(inflation) || length(inflation) == 0) {
     abort_value(inflation, "one or more numbers", "inflation", call)
   }
+  check_length(inflation, 1000, call = call)
   again <- anyDuplicated(c(inflation))
   if (again > 0) abort_argument("{.arg inflation} has {inflation[again]} twice.", call = call)
   as.double(inflation)
@@ -91,6 +92,7 @@ neighbour_distances <- function(memberships, inflation) {
 
 #' @export
 print.flowblocks_sweep <- function(x, ...) {
+  check_fit(x)
   scores <- x$scores
   fit <- x$fits[[1]]
   share <- function(values) sprintf("%.3f", values)
@@ -116,5 +118,6 @@ print.flowblocks_sweep <- function(x, ...) {
 
 #' @export
 as.data.frame.flowblocks_sweep <- function(x, ...) {
+  check_fit(x)
   x$scores
 }

@@ -37,17 +37,21 @@
 #' @export
 tidy.flowblocks_irm <- function(x, what = "clusters", ..., side = NULL, relation = 1,
                                 conf.level = 0.95) { # nolint: object_name_linter.
+  check_fit(x)
   call <- environment()
+  level <- check_number(conf.level, 0, 1)
+  find_layer(relation, x, call)
   switch(check_choice(what, c("clusters", "blocks", "parameters")),
     clusters = tidy_clusters(irm_nodes(x, side, call)),
     blocks = tidy_blocks(x, relation),
-    parameters = tidy_parameters(x, check_number(conf.level, 0, 1, call = call))
+    parameters = tidy_parameters(x, level)
   )
 }
 
 #' @rdname tidy.flowblocks_irm
 #' @export
 glance.flowblocks_irm <- function(x, ...) {
+  check_fit(x)
   found <- irm_diagnostics(x)
   new_table(
     !!!glance_partition(x), log.joint = mean(found$log_joint), chains = x$settings$chains,
@@ -58,6 +62,7 @@ glance.flowblocks_irm <- function(x, ...) {
 #' @rdname tidy.flowblocks_irm
 #' @export
 augment.flowblocks_irm <- function(x, data = NULL, ..., side = NULL) {
+  check_fit(x)
   nodes <- irm_nodes(x, side)
   add_to_nodes(nodes, data, c(
     if (!is.null(nodes$type)) list(.type = nodes$type),

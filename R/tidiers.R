@@ -50,6 +50,7 @@ NULL
 #' @rdname flowblocks-tidiers
 #' @export
 tidy.flowblocks_mcl <- function(x, ...) {
+  check_fit(x)
   cluster <- unname(x$membership)
   size <- cluster_sizes(cluster)
   count <- length(size)
@@ -70,6 +71,7 @@ tidy.flowblocks_mcl <- function(x, ...) {
 #' @rdname flowblocks-tidiers
 #' @export
 glance.flowblocks_mcl <- function(x, ...) {
+  check_fit(x)
   new_table(
     !!!glance_partition(x), inflation = x$settings$inflation, expansion = x$settings$expansion,
     iter = x$iterations, converged = x$converged
@@ -79,6 +81,7 @@ glance.flowblocks_mcl <- function(x, ...) {
 #' @rdname flowblocks-tidiers
 #' @export
 augment.flowblocks_mcl <- function(x, data = NULL, ...) {
+  check_fit(x)
   add_to_nodes(x, data, mcl_node_columns(x))
 }
 
@@ -92,12 +95,14 @@ mcl_node_columns <- function(fit) {
 #' @rdname flowblocks-tidiers
 #' @export
 tidy.flowblocks_sweep <- function(x, ...) {
+  check_fit(x)
   new_table(!!!x$scores)
 }
 
 #' @rdname flowblocks-tidiers
 #' @export
 glance.flowblocks_sweep <- function(x, ...) {
+  check_fit(x)
   scores <- x$scores
   best <- function(score) scores$inflation[which.max(score)[1]]
   new_table(
@@ -110,6 +115,7 @@ glance.flowblocks_sweep <- function(x, ...) {
 #' @rdname flowblocks-tidiers
 #' @export
 augment.flowblocks_sweep <- function(x, data = NULL, ...) {
+  check_fit(x)
   nodes <- match_nodes(x$fits[[1]], data)
   parts <- lapply(unname(x$fits), function(fit) lapply(mcl_node_columns(fit), `[`, nodes$position))
   rows <- seq_along(nodes$position)

@@ -31,7 +31,7 @@ add_to_nodes <- function(fit, data, columns, call = parent.frame()) {
 # `data` as a `table`, and the `position` in the fit of each row's node.
 match_nodes <- function(fit, data, call = parent.frame()) {
   ids <- node_ids(fit)
-  if (inherits(data, "igraph")) {
+  if (is_igraph(data)) {
     data <- vertex_table(data)
   } else if (says_nothing_of_nodes(data, fit$network)) {
     return(list(table = new_table(node = ids), position = seq_along(ids)))

@@ -1,0 +1,37 @@
+# Every call gives an answer or a classed error. The tables and their runner are in robustness/.
+
+expect_no_faults <- function(kinds) {
+  skip_on_cran()
+  for (package in c("callr", "ggplot2", "tidygraph", "withr")) skip_if_not_installed(package)
+  folder <- withr::local_tempdir()
+  run <- callr::rscript(
+    "run.R", c(folder, kinds), wd = test_path("robustness"), timeout = 600, show = FALSE,
+    fail_on_status = FALSE
+  )
+  last <- readLines(file.path(folder, "current"))
+  expect(identical(run$status, 0L), paste("R crashed or hung in", last, run$stderr))
+  outcomes <- readRDS(file.path(folder, "outcomes.rds"))
+  faults <- outcomes[!is.na(outcomes)]
+  expect(length(faults) == 0, paste0(names(faults), ": ", faults, collapse = "\n"))
+  names(outcomes)
+}
+
+test_that("the table has a valid call of every export and S3 method", {
+  registered <- getNamespaceInfo("flowblocks", "S3methods")
+  generics <- unlist(registered[, 1])
+  methods <- paste(generics, unlist(registered[, 2]), sep = ".")
+  wanted <- c(setdiff(getNamespaceExports("flowblocks"), generics), methods)
+  expect_setequal(expect_no_faults("valid_calls"), wanted)
+})
+
+test_that("wrong types, extreme numbers and absurd sizes are handled in every argument", {
+  expect_gt(length(expect_no_faults("arguments")), 1000)
+})
+
+test_that("degenerate graphs and odd names give fits that can be read, and corrupt ones errors", {
+  expect_gt(length(expect_no_faults("graphs")), 500)
+})
+
+test_that("every reader refuses a fit of a later format, and copes with a damaged one", {
+  expect_gt(length(expect_no_faults(c("unreadable_fits", "damaged_fits"))), 500)
+})

@@ -1,0 +1,124 @@
+# Sends Ctrl-C into each long phase 50 times, at random moments. Fails if a stop takes over a
+# second, or if memory or threads are left behind. It reads /proc, so it needs Linux.
+#
+#   Rscript tools/interrupts.R [PHASE...]
+#
+# On a busy machine, `cpu` says how much work was done between the signal and the stop.
+
+library(flowblocks)
+options(flowblocks.threads = 2, cli.progress_show_after = Inf)
+set.seed(1)
+rounds <- 50
+latest_signal <- 0.8
+# An interrupted job holds tens of megabytes, so 40 leaked ones would go far past this.
+most_growth_mb <- 100
+
+random_edges <- function(nodes, edges) {
+  data.frame(from = sample.int(nodes, edges, TRUE), to = sample.int(nodes, edges, TRUE))
+}
+
+written <- function(table, ...) {
+  path <- tempfile()
+  data.table::fwrite(table, path, sep = "\t", col.names = FALSE, ...)
+  path
+}
+
+# Each prepares its input, and returns the job to interrupt.
+phases <- list(
+  graph = function() {
+    edges <- random_edges(1e6, 5e6)
+    function() mirror_edges(edges)
+  },
+  mcl = function() {
+    edges <- random_edges(2e4, 1e5)
+    function() mcl(edges, 1.2)
+  },
+  irm_start = function() {
+    edges <- random_edges(5e4, 3e5)
+    function() irm_gibbs(edges, 1, 0, 2)
+  },
+  sweeps = function() {
+    edges <- random_edges(5e3, 5e4)
+    function() irm_gibbs(edges, 1e4, 0, 2, init = rep_len(1:200, 5e3), thin = 100)
+  },
+  point_estimate = function() {
+    core <- asNamespace("flowblocks")
+    draws <- matrix(sample.int(30, 1e7, TRUE), 200)
+    type <- list(n = ncol(draws), max_clusters = 30L, given = rep(NA_integer_, ncol(draws)))
+    function() core$run_core(function(host) core$core_irm_summarise(draws, type, 2L, host), 2L)
+  },
+  predict = function() {
+    fit <- irm_gibbs(igraph::make_ring(200), 2000, 0, 1, init = "one")
+    pairs <- random_edges(200, 5e5)
+    function() predict(fit, pairs)
+  },
+  irm_vb = function() {
+    edges <- random_edges(5e3, 5e4)
+    function() suppressWarnings(irm_vb(edges, init = rep_len(1:100, 5e3), tolerance = 1e-12))
+  },
+  read_edges = function() {
+    path <- written(random_edges(1e5, 3e6), compress = "gzip")
+    function() read_edges(path)
+  },
+  read_mci = function() {
+    n <- 5e5
+    arcs <- lapply(0:9, function(at) sample.int(n / 10, n, TRUE) - 1L + as.integer(at * n / 10))
+    path <- tempfile()
+    writeLines(c(sprintf("(mclheader\nmcltype matrix\ndimensions %dx%d\n)", n, n), "(mclmatrix\nbegin"), path)
+    data.table::fwrite(c(list(seq_len(n) - 1L), arcs, list(rep("$", n))), path, TRUE, sep = " ")
+    cat(")\n", file = path, append = TRUE)
+    function() read_mci(path)
+  }
+)
+
+cpu_seconds <- function(stat = "/proc/self/stat") {
+  sum(as.double(scan(stat, "", quiet = TRUE)[14:15])) / 100
+}
+
+# Seconds from the signal until R has control again.
+interrupt_once <- function(job) {
+  note <- tempfile()
+  on.exit(unlink(note))
+  sender <- sprintf(
+    "(sleep %.3f; cat /proc/%2$d/stat > %3$s; kill -INT %2$d)",
+    stats::runif(1, 0.05, latest_signal), Sys.getpid(), shQuote(note)
+  )
+  tryCatch({
+    system(sender, wait = FALSE)
+    repeat job()
+  }, interrupt = identity)
+  c(
+    wall = as.double(Sys.time() - file.mtime(note), units = "secs"),
+    cpu = cpu_seconds() - cpu_seconds(note)
+  )
+}
+
+resources <- function() {
+  gc()
+  Sys.sleep(0.3) # A pool's threads end just after their job.
+  status <- readLines("/proc/self/status")
+  field <- function(name) as.double(gsub("\\D", "", status[startsWith(status, name)]))
+  c(mb = field("VmRSS") / 1024, threads = field("Threads"), files = length(dir("/proc/self/fd")))
+}
+
+# The first ten rounds let the allocator and the loaded packages settle.
+measure <- function(phase) {
+  job <- phases[[phase]]()
+  early <- replicate(10, interrupt_once(job))
+  before <- resources()
+  stops <- cbind(early, replicate(rounds - 10, interrupt_once(job)))
+  growth <- resources() - before
+  message(phase, " done")
+  data.frame(
+    phase, median_wall = stats::median(stops["wall", ]), worst_wall = max(stops["wall", ]),
+    worst_cpu = max(stops["cpu", ]), as.list(growth)
+  )
+}
+
+# An interrupt while a package loads would leave it half loaded.
+for (package in c("cli", "data.table", "igraph", "Matrix", "rlang", "utf8")) loadNamespace(package)
+chosen <- commandArgs(trailingOnly = TRUE)
+results <- do.call(rbind, lapply(if (length(chosen) > 0) chosen else names(phases), measure))
+print(results, digits = 2, row.names = FALSE)
+leaks <- results$mb > most_growth_mb | results$threads > 0 | results$files > 0
+quit(status = any(results$worst_wall > 1 | leaks))
