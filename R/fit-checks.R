@@ -118,7 +118,7 @@ sound_type <- function(type) {
   by_field(
     type, n = is.integer(type$n) && is_count(type$n), names = are_names(type$names, type$n),
     is_layers = is_flag(type$is_layers), alpha = are_numbers(type$alpha, 1),
-    membership = is.integer(type$membership) && are_positions(type$membership, type$n, type$n) &&
+    membership = are_positions(type$membership, type$n, type$n) &&
       all(cluster_sizes(type$membership) > 0),
     certainty = are_shares(type$certainty, type$n)
   )
@@ -148,10 +148,10 @@ sound_gibbs <- function(fit) {
   settings <- fit$settings
   sound_draws <- function(type) {
     by_field(
-      type, draws = is_matrix_of(type$draws, "integer", sum(fit$trace$kept), type$n),
-      last = is_matrix_of(type$last, "integer", settings$chains, type$n) &&
+      type, draws = is_number_matrix(type$draws, sum(fit$trace$kept), type$n),
+      last = is_number_matrix(type$last, settings$chains, type$n) &&
         are_positions(type$last, type$n),
-      distances = is_matrix_of(type$distances, "double", settings$chains, settings$chains)
+      distances = is_number_matrix(type$distances, settings$chains, settings$chains)
     )
   }
   by_field(
@@ -165,7 +165,7 @@ sound_gibbs <- function(fit) {
 }
 
 sound_trace <- function(trace, fit) {
-  settings <- fit$settings
+  settings <- lapply(fit$settings[c("chains", "warmup", "sweeps")], as.double)
   counts <- suffixed("clusters", names(fit$types), fit$types)
   numbers <- c("chain", "sweep", "log_joint", counts, stats::na.omit(parameter_names(fit)))
   by_field(
@@ -181,21 +181,21 @@ sound_trace <- function(trace, fit) {
 sound_vb <- function(fit) {
   relation <- function() fit$relations[[1]]
   sound_solution <- function(solution) {
-    soft <- solution$soft
-    is_soft <- function(m, type) is_matrix_of(m, "double", type$n, NCOL(m)) && are_shares(m)
+    soft <- if (is.list(solution)) solution$soft
+    is_soft <- function(m, type) is_number_matrix(m, type$n, NCOL(m)) && are_shares(m)
     by_field(
       solution,
       soft = is.list(soft) && identical(names(soft), names(fit$types)) &&
         all(mapply(is_soft, soft, fit$types)),
-      rates = is_matrix_of(
-        solution$rates, "double", ncol(soft[[relation()$rows]]), ncol(soft[[relation()$columns]])
+      rates = is_number_matrix(
+        solution$rates, ncol(soft[[relation()$rows]]), ncol(soft[[relation()$columns]])
       ) && are_shares(solution$rates),
       bound = is_number(solution$bound), converged = is_flag(solution$converged)
     )
   }
   by_field(
     fit, sound_irm(fit), bound = is_number(fit$bound), iterations = is_count(fit$iterations),
-    parameters = is.numeric(fit$parameters) && rlang::is_named(fit$parameters),
+    parameters = is.numeric(fit$parameters) && has_names(fit$parameters),
     converged = is_flag(fit$converged), solutions = by_element(fit$solutions, sound_solution, FALSE)
   )
 }

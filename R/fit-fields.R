@@ -20,7 +20,7 @@ path_to <- function(field, verdict) {
 
 # `x` has one element or more, and `sound()` holds for all.
 by_element <- function(x, sound, named = TRUE) {
-  if (!is.list(x) || length(x) == 0 || named && !rlang::is_named(x)) {
+  if (!is.list(x) || length(x) == 0 || named && !has_names(x)) {
     return(FALSE)
   }
   for (at in seq_along(x)) {
@@ -60,6 +60,10 @@ are_numbers <- function(x, count) {
   is.numeric(x) && length(x) == count
 }
 
+has_names <- function(x) {
+  length(names(x)) > 0 && !any(names(x) %in% c("", NA))
+}
+
 are_names <- function(x, count) {
   is.null(x) || is.character(x) && length(x) == count
 }
@@ -74,6 +78,6 @@ are_shares <- function(x, count = length(x)) {
   are_numbers(x, count) && isTRUE(min(x, 0) == 0 && max(x, 1) < 1 + 1e-6)
 }
 
-is_matrix_of <- function(x, type, rows, columns) {
-  typeof(x) == type && is.matrix(x) && nrow(x) == rows && ncol(x) == columns
+is_number_matrix <- function(x, rows, columns) {
+  is.numeric(x) && is.matrix(x) && nrow(x) == rows && ncol(x) == columns
 }

@@ -128,7 +128,7 @@ observed_degrees <- function(relation) {
 # One number for all blocks, or numbers named "within" and "between".
 between_within <- function(x, arg, call) {
   values <- c(between = NA_real_, within = NA_real_)
-  if (rlang::is_named(x) && all(names(x) %in% names(values))) {
+  if (has_names(x) && all(names(x) %in% names(values))) {
     values[names(x)] <- vapply(x, check_hyper, 0, arg, call)
   } else if (length(x) > 1) {
     abort_value(x, "one number, or c(within = , between = )", arg, call)

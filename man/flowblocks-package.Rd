@@ -14,6 +14,12 @@ Every error has the class \code{flowblocks_error}, and one of \code{flowblocks_e
 is wrong), \code{flowblocks_error_input} (the graph or file is wrong) or \code{flowblocks_error_memory}.
 }
 
+\section{Saved fits}{
+
+Fits are plain R data, for \code{\link[=saveRDS]{saveRDS()}}, and open in every later version. Each records its
+\code{format}. A fit of a later format, or one whose fields are damaged, is refused with an error.
+}
+
 \section{Threads and progress}{
 
 The number of threads never changes a result. By default it is the smallest of the cores that

@@ -24,7 +24,7 @@ mcl_sweep(
 \item{x}{A graph: an igraph or tidygraph object, an adjacency matrix, or a data frame of edges.
 See \link{flowblocks-input}.}
 
-\item{inflation}{Distinct numbers greater than 1.}
+\item{inflation}{Up to 1,000 distinct numbers greater than 1.}
 
 \item{...}{Must be empty: the arguments that follow have to be named.}
 

@@ -64,7 +64,7 @@ phases <- list(
     n <- 5e5
     arcs <- lapply(0:9, function(at) sample.int(n / 10, n, TRUE) - 1L + as.integer(at * n / 10))
     path <- tempfile()
-    writeLines(c(sprintf("(mclheader\nmcltype matrix\ndimensions %dx%d\n)", n, n), "(mclmatrix\nbegin"), path)
+    writeLines(sprintf("(mclheader mcltype matrix dimensions %dx%d ) (mclmatrix begin", n, n), path)
     data.table::fwrite(c(list(seq_len(n) - 1L), arcs, list(rep("$", n))), path, TRUE, sep = " ")
     cat(")\n", file = path, append = TRUE)
     function() read_mci(path)

@@ -20,6 +20,15 @@ random_adjacency <- function(n, groups = 3, within = 0.5, between = 0.03, direct
   x
 }
 
+# Up to 60 named nodes, from scattered to dense.
+any_adjacency <- function(directed = FALSE, prefix = "n") {
+  n <- sample(2:60, 1)
+  x <- random_adjacency(n, sample.int(5, 1), stats::runif(1, 0.1, 0.9), 0.02, directed)
+  diag(x) <- 0
+  dimnames(x) <- rep(list(paste0(prefix, seq_len(n))), 2)
+  x
+}
+
 # Crowded enough for the panel kernel, and for sampling.
 crowded_graph <- function(n, degree = 12) {
   from <- rep(seq_len(n), degree / 2)

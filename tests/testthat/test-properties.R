@@ -7,15 +7,6 @@ for_seeds <- function(property, count = 20) {
   }
 }
 
-# Up to 60 named nodes, from scattered to dense.
-any_adjacency <- function(directed = FALSE, prefix = "n") {
-  n <- sample(2:60, 1)
-  x <- random_adjacency(n, sample.int(5, 1), stats::runif(1, 0.1, 0.9), 0.02, directed)
-  diag(x) <- 0
-  dimnames(x) <- rep(list(paste0(prefix, seq_len(n))), 2)
-  x
-}
-
 # The same graph in each form. The table's first rows, of weight 0, list the nodes in order.
 forms_of <- function(x, directed) {
   listed <- which(x > 0 & (directed | upper.tri(x)), arr.ind = TRUE)
@@ -27,7 +18,7 @@ forms_of <- function(x, directed) {
   )
   general <- methods::as(Matrix::Matrix(x, sparse = TRUE, doDiag = FALSE), "generalMatrix")
   forms <- list(
-    table = table, factors = transform(table, from = factor(from), to = factor(to)),
+    table = table, factors = as.data.frame(as.list(table), stringsAsFactors = TRUE),
     igraph = igraph::graph_from_data_frame(table[-seq_along(ids), ], directed, ids),
     columns = general, rows = methods::as(general, "RsparseMatrix"),
     triplets = methods::as(general, "TsparseMatrix"), dense = Matrix::Matrix(x, sparse = FALSE)
@@ -93,7 +84,8 @@ test_that("relabelling nodes relabels the clusters of mcl()", {
     nodes <- sample.int(nrow(x))
     # Splitting treats a tied node alike in any order.
     clusters <- function(x) mcl(x, inflation, directed = directed, overlap = "split")$membership
-    expect_identical(canonical(clusters(x[nodes, nodes])), canonical(clusters(x)[nodes]), info = info)
+    shuffled <- clusters(x[nodes, nodes])
+    expect_identical(canonical(shuffled), canonical(clusters(x)[nodes]), info = info)
   })
 })
 

@@ -1,18 +1,18 @@
 # Every call gives an answer or a classed error. The tables and their runner are in robustness/.
 
 expect_no_faults <- function(kinds) {
-  skip_on_cran()
-  for (package in c("callr", "ggplot2", "tidygraph", "withr")) skip_if_not_installed(package)
+  testthat::skip_on_cran()
+  lapply(c("callr", "ggplot2", "tidygraph", "withr"), testthat::skip_if_not_installed)
   folder <- withr::local_tempdir()
   run <- callr::rscript(
-    "run.R", c(folder, kinds), wd = test_path("robustness"), timeout = 600, show = FALSE,
-    fail_on_status = FALSE
+    "run.R", c(folder, kinds), wd = testthat::test_path("robustness"), timeout = 600,
+    show = FALSE, fail_on_status = FALSE
   )
   last <- readLines(file.path(folder, "current"))
-  expect(identical(run$status, 0L), paste("R crashed or hung in", last, run$stderr))
+  testthat::expect(identical(run$status, 0L), paste("R crashed or hung in", last, run$stderr))
   outcomes <- readRDS(file.path(folder, "outcomes.rds"))
   faults <- outcomes[!is.na(outcomes)]
-  expect(length(faults) == 0, paste0(names(faults), ": ", faults, collapse = "\n"))
+  testthat::expect(length(faults) == 0, paste0(names(faults), ": ", faults, collapse = "\n"))
   names(outcomes)
 }
 

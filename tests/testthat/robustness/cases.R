@@ -1,4 +1,5 @@
-# The cases, kind by kind. `try_case()` comes from run.R.
+# The cases, kind by kind.
+# nolint start: object_usage_linter. run.R defines `try_case()`, and sources the tables.
 
 package <- asNamespace("flowblocks")
 
@@ -54,7 +55,9 @@ is_fit <- function(x) any(class(x)[1] == vapply(fits, function(fit) class(fit)[1
 try_readers <- function(label, fit) {
   readers <- alist(print(fit), tidy(fit))
   if (inherits(fit, "flowblocks_fit")) readers <- c(readers, alist(augment(fit)))
-  for (call in readers) try_case(paste(deparse1(call), "of", label), call, "answer", list(fit = fit))
+  for (call in readers) {
+    try_case(paste(deparse1(call), "of", label), call, "answer", list(fit = fit))
+  }
 }
 
 # The calls that read `fits[[kind]]`.
@@ -102,3 +105,4 @@ try_unreadable_fits <- function() {
     }
   }
 }
+# nolint end

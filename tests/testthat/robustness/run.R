@@ -24,9 +24,10 @@ outcomes <- new.env()
 # `expected` is "answer", "refusal" or "either". Returns the answer, if there is one.
 try_case <- function(label, call, expected, data = list(), cause = "") {
   writeLines(label, "current")
+  call <- in_context(call) # nolint: object_usage_linter.
   setTimeLimit(cpu = 10)
   on.exit(setTimeLimit())
-  result <- tryCatch(answer(in_context(call), data), error = identity, warning = identity)
+  result <- tryCatch(answer(call, data), error = identity, warning = identity)
   outcome <- outcome_of(result, data, cause)
   is_right <- outcome == expected || expected == "either" && outcome %in% c("answer", "refusal")
   outcomes[[label]] <- if (is_right) NA_character_ else outcome
