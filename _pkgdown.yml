@@ -15,6 +15,10 @@ navbar:
       text: Migrating
       href: migrating.html
 
+# The vignettes pass arguments to this device.
+figures:
+  dev: grDevices::png
+
 news:
   cran_dates: false
 
