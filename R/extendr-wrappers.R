@@ -50,3 +50,5 @@ core_dense_cells <- function(matrix, rows) .Call(wrap__core_dense_cells, matrix,
 core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)
 
 core_modularity <- function(network, membership, host) .Call(wrap__core_modularity, network, membership, host)
+
+core_fold_groups <- function(values, groups, count, largest) .Call(wrap__core_fold_groups, values, groups, count, largest)

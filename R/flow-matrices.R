@@ -55,10 +55,13 @@ as_base_matrix <- function(m) {
 
 # The largest of `values`, which are not negative, in each of the groups 1..count.
 group_max <- function(values, group, count) {
-  rising <- order(values)
-  replace(numeric(count), group[rising], values[rising])
+  fold_groups(values, group, count, largest = TRUE)
 }
 
 group_sum <- function(values, group, count) {
-  replace(numeric(count), unique(group), rowsum(values, group, reorder = FALSE))
+  fold_groups(values, group, count, largest = FALSE)
+}
+
+fold_groups <- function(values, group, count, largest) {
+  core_value(core_fold_groups(as.double(values), as.integer(group), count, largest), call = NULL)
 }

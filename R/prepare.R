@@ -33,7 +33,7 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
   }
   if (is_igraph(x)) {
     evalues <- listed_evalues(x, igraph::edge_attr_names(x), weights)
-    return(igraph::set_edge_attr(x, "weight", value = convert(evalues)))
+    return(set_weights(x, convert(evalues)))
   }
   if (is.data.frame(x)) {
     evalues <- listed_evalues(x, names(x), weights)
@@ -43,6 +43,16 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
   }
   if (!is.null(weights)) abort_value(weights, "NULL for a vector or matrix", "weights", call)
   convert_cells(x, convert, call)
+}
+
+# Without an index, igraph would spell out a name for every edge. With one, it keeps the type of an
+# old attribute.
+set_weights <- function(graph, weights) {
+  old <- igraph::edge_attr(graph, "weight")
+  if (is.object(old) || !is.null(old) && !is.numeric(old)) {
+    graph <- igraph::delete_edge_attr(graph, "weight")
+  }
+  igraph::set_edge_attr(graph, "weight", seq_along(weights), weights)
 }
 
 convert_cells <- function(x, convert, call) {

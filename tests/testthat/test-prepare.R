@@ -52,3 +52,15 @@ test_that("an edge is chosen if fewer than k are heavier", {
   expect_equal(sum(keep_strongest(triangle_edges, 1)), 14)
   expect_refusal(keep_strongest(x, 0), "at least 1", "argument")
 })
+
+test_that("e-values replace a graph's weights, whatever those held", {
+  for (edges in 0:2) {
+    graph <- igraph::make_star(edges + 1)
+    graph <- igraph::set_edge_attr(graph, "evalue", value = 10^-seq_len(edges))
+    for (old in list(7L, "heavy", factor("heavy"))) {
+      weighted <- igraph::set_edge_attr(graph, "weight", value = rep(old, edges))
+      found <- igraph::edge_attr(evalue_weights(weighted), "weight")
+      expect_equal(c(found, 0), c(seq_len(edges), 0))
+    }
+  }
+})

@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 use flowblocks_core::graph::{Direction, Graph};
+use flowblocks_core::groups::fold_groups;
 use flowblocks_core::numbering::number_nodes;
 use flowblocks_core::{memory, modularity::modularity, Error, Result};
 
@@ -117,10 +118,18 @@ fn core_modularity(network: List, membership: &[i32], host: List) -> Robj {
     })
 }
 
+/// The largest value of each group, or else their sum.
+#[extendr]
+fn core_fold_groups(values: &[f64], groups: &[i32], count: usize, largest: bool) -> Robj {
+    let combine = |so_far: f64, value| if largest { so_far.max(value) } else { so_far + value };
+    respond(|| vector(fold_groups(values, groups, count, combine)?.into_iter()))
+}
+
 extendr_module! {
     mod network;
     fn core_number_nodes;
     fn core_dense_cells;
     fn core_arcs;
     fn core_modularity;
+    fn core_fold_groups;
 }

@@ -9,6 +9,7 @@ pub mod components;
 pub mod control;
 mod error;
 pub mod graph;
+pub mod groups;
 pub mod irm;
 pub mod mci;
 pub mod mcl;
