@@ -20,15 +20,17 @@ options(flowblocks.threads = 1, cli.progress_show_after = Inf)
 
 cpu_seconds <- function(used) used[["user.self"]] + used[["sys.self"]]
 
-# A quick call is repeated, since the clock counts whole milliseconds.
+# The time in all, and the part of it that R spent collecting garbage. A quick call is repeated,
+# since the clock counts whole milliseconds.
 milliseconds <- function(run, least = 0.04) {
-  start <- proc.time()
+  clocks <- function() c(all = cpu_seconds(proc.time()), gc = sum(gc.time()[1:2]))
+  start <- clocks()
   runs <- 0
   repeat {
     run()
     runs <- runs + 1
-    used <- cpu_seconds(proc.time() - start)
-    if (used >= least) break
+    used <- clocks() - start
+    if (used[["all"]] - used[["gc"]] >= least) break
   }
   1000 * used / runs
 }
@@ -36,7 +38,7 @@ milliseconds <- function(run, least = 0.04) {
 time_case <- function(case, inputs) {
   needed <- intersect(all.vars(case), names(recipes))
   if (inputs$nodes > most_dense_nodes && any(startsWith(needed, "dense"))) {
-    return(NA)
+    return(c(all = NA, gc = NA))
   }
   mget(needed, inputs)
   sink(nullfile())
@@ -66,7 +68,7 @@ time_set <- function(cases, pattern) {
   times <- lapply(sizes, function(nodes) {
     set.seed(1)
     gc()
-    vapply(cases[chosen], time_case, 0, make_inputs(nodes))
+    t(vapply(cases[chosen], time_case, c(all = 0, gc = 0), make_inputs(nodes)))
   })
   data.frame(times, call = text[chosen])
 }
@@ -76,20 +78,24 @@ globalCallingHandlers(flowblocks_warning_convergence = function(w) invokeRestart
 grDevices::png(tempfile(fileext = ".png"), 700, 700)
 check_coverage(unlist(case_sets))
 times <- do.call(rbind, lapply(case_sets, time_set, c(commandArgs(trailingOnly = TRUE), "")[1]))
-times$growth <- times$tenfold / times$usual
+# A collection visits all that the session holds, and falls on whichever call is running.
+times$growth <- with(times, (tenfold.all - tenfold.gc) / (usual.all - usual.gc))
 
-cat(sprintf(
-  "CPU milliseconds on one thread, at %s nodes with about ten edges each. Linear growth is 10.\n\n",
-  toString(sizes)
+writeLines(c(
+  sprintf("CPU milliseconds on one thread, at %s nodes with ten edges each.", toString(sizes)),
+  "`gc` is the garbage collector's part of `tenfold`. `growth` leaves it out; 10 is linear.", ""
 ))
 rows <- with(times[order(-times$growth), ], {
-  sprintf("%7.2f %7.1f %7.1f %6.1f  %.68s", tiny, usual, tenfold, growth, call)
+  sprintf(
+    "%7.2f %7.1f %7.1f %5.0f %6.1f  %.62s",
+    tiny.all, usual.all, tenfold.all, tenfold.gc, growth, call
+  )
 })
-writeLines(c("   tiny   usual tenfold growth  call", rows))
+writeLines(c("   tiny   usual tenfold    gc growth  call", rows))
 
 small <- list(matrix = roads, igraph = igraph::graph_from_adjacency_matrix(roads, "undirected"))
 small$`data frame` <- igraph::as_data_frame(small$igraph)
-small_times <- vapply(small, function(x) milliseconds(function() mcl(x), least = 0.5), 0)
+small_times <- vapply(small, function(x) milliseconds(function() mcl(x), least = 0.5)[[1]], 0)
 cat(sprintf("\nmcl(roads): %s.\n", toString(sprintf("%.2f ms as %s", small_times, names(small)))))
 cat(sprintf(
   "library(flowblocks): %.0f ms, and it loads %s.\n", 1000 * cpu_seconds(loading), toString(loaded)
