@@ -1,7 +1,7 @@
 //! The binding for Markov clustering.
 
 use extendr_api::prelude::*;
-use flowblocks_core::graph::{Direction, Graph};
+use flowblocks_core::graph::Graph;
 use flowblocks_core::mcl::{mcl, FlowMatrix, Keep, Loops, Overlap, Pruning, Settings};
 use flowblocks_core::{modularity::modularity, Result};
 
@@ -14,12 +14,9 @@ fn core_mcl(network: List, settings: List, host: List) -> Robj {
         let settings = read_settings(&Fields(&settings))?;
         let (fit, modularity, mirrored) = run(&host, |control| {
             let graph = Graph::new(&edges, control)?;
-            let mirrored = graph.was_asymmetric();
+            let (mirrored, as_listed) = (graph.was_asymmetric(), graph.is_as_listed());
             let fit = mcl(graph, &settings, control)?;
-            // Building the graph again costs less than holding it through the run's peak.
-            let graph = Graph::new(&edges, control)?;
-            let directed = edges.direction == Direction::Directed;
-            let modularity = modularity(&graph, &fit.clustering.labels, directed)?;
+            let modularity = modularity(&edges, as_listed, &fit.clustering.labels, control)?;
             Ok((fit, modularity, mirrored))
         })?;
         let ties = &fit.clustering.ties;

@@ -1,7 +1,7 @@
 //! Bindings for edge lists.
 
 use extendr_api::prelude::*;
-use flowblocks_core::graph::{Direction, Graph};
+use flowblocks_core::graph::Graph;
 use flowblocks_core::groups::fold_groups;
 use flowblocks_core::numbering::number_nodes;
 use flowblocks_core::{memory, modularity::modularity, Error, Result};
@@ -113,8 +113,7 @@ fn core_modularity(network: List, membership: &[i32], host: List) -> Robj {
     respond(|| {
         let edges = Fields(&network).edges()?;
         let labels = memory::collect(membership.iter().map(|&label| label.wrapping_sub(1) as u32))?;
-        let directed = edges.direction == Direction::Directed;
-        run(&host, |control| modularity(&Graph::new(&edges, control)?, &labels, directed))
+        run(&host, |control| modularity(&edges, false, &labels, control))
     })
 }
 

@@ -48,6 +48,7 @@ pub struct Graph {
     targets: Vec<u32>,
     weights: Vec<f64>,
     was_asymmetric: bool,
+    had_repeats: bool,
 }
 
 impl Graph {
@@ -58,7 +59,9 @@ impl Graph {
             ([edges.sources, edges.targets], edges.direction == Direction::Undirected);
         let listed = Self::from_arcs(shape, both_ways, || edges.iter(), control)?;
         let mut graph = listed.merged(edges.repeats, control)?;
-        if edges.direction == Direction::Mirrored && graph != graph.transposed(control)? {
+        if edges.direction == Direction::Mirrored
+            && !graph.arcs().eq(graph.transposed(control)?.arcs())
+        {
             let listed = Self::from_arcs(shape, true, || graph.arcs(), control)?;
             graph = listed.merged(Repeats::Max, control)?;
             graph.was_asymmetric = true;
@@ -81,6 +84,11 @@ impl Graph {
     /// Whether [`Direction::Mirrored`] changed anything.
     pub fn was_asymmetric(&self) -> bool {
         self.was_asymmetric
+    }
+
+    /// Whether no edge was combined with another, or mirrored.
+    pub fn is_as_listed(&self) -> bool {
+        !self.had_repeats && !self.was_asymmetric
     }
 
     #[inline]
@@ -142,6 +150,7 @@ impl Graph {
             weights: memory::filled_in_parallel(starts[sources], 0.0)?,
             starts,
             was_asymmetric: false,
+            had_repeats: false,
         };
         graph.blocks().into_par_iter().try_for_each(|block| {
             let mut next = memory::collect(block.spans().map(|span| span.start))?;
@@ -185,6 +194,7 @@ impl Graph {
             self.starts[node + 1] = kept;
             start = end;
         }
+        self.had_repeats = true;
         self.targets.truncate(kept);
         self.weights.truncate(kept);
         Ok(self)
@@ -283,7 +293,8 @@ impl Edges<'_> {
         Err(Error::Invalid("The graph is damaged: its edges do not fit its nodes.".into()))
     }
 
-    fn iter(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+    /// The edges of positive weight, with nodes counted from 0.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
         let ends = self.from.iter().zip(self.to).enumerate();
         ends.filter_map(|(edge, (&from, &to))| {
             let weight = self.weight.map_or(1.0, |weights| weights[edge]);

@@ -1,7 +1,8 @@
 //! The quality of a partition, as `clm info` measures it (Van Dongen 2000).
 
 use crate::graph::Graph;
-use crate::{memory, Error, Result};
+use crate::modularity::check_labels;
+use crate::{memory, Result};
 
 /// Each is NaN where it would divide by zero.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,11 +22,7 @@ struct Cluster {
 /// The graph's own loops are ignored. Takes time linear in the arcs.
 pub fn scores(graph: &Graph, labels: &[u32]) -> Result<Scores> {
     let n = labels.len();
-    if [graph.source_count(), graph.target_count()] != [n, n]
-        || labels.iter().any(|&label| label as usize >= n)
-    {
-        return Err(Error::Invalid("The membership does not fit the graph.".into()));
-    }
+    check_labels([graph.source_count(), graph.target_count()], labels)?;
     let mut clusters = memory::filled(n, Cluster::default())?;
     labels.iter().for_each(|&label| clusters[label as usize].size += 1.0);
     let others = |node: usize| graph.leaving(node).filter(move |arc| arc.0 != node);

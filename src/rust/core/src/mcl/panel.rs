@@ -11,8 +11,10 @@ use super::tiles::{add_tile, TileCache, Tiling};
 use crate::{memory, Result};
 
 /// A panel whose sources serve fewer lanes than this, on average, is slower than the plain kernel,
-/// unless it can use the direct layout.
+/// unless it can use the direct layout or its columns are flat.
 const LEAST_SHARING: f32 = 2.5;
+/// A column without an entry this large is flat: its sources keep hitting the same rows.
+const FLAT_TOP: f32 = 0.03;
 /// About how many new rows a source touches, to choose the layout of the sums.
 const ROWS_PER_SOURCE: usize = 16;
 
@@ -47,7 +49,8 @@ vectorized! {
         let entries: usize = nodes.iter().map(|&node| right[node as usize].len()).sum();
         let (source_count, row_count) = (panel.weights.lanes().len(), left.matrix.len());
         let is_spread = source_count * ROWS_PER_SOURCE >= row_count;
-        if !is_spread && (entries as f32) < LEAST_SHARING * source_count as f32 {
+        let is_flat = right[nodes[0] as usize].top() < FLAT_TOP;
+        if !is_spread && !is_flat && (entries as f32) < LEAST_SHARING * source_count as f32 {
             return Ok(None);
         }
         let (mut sources, work) = panel.plan(left, sampler)?;

@@ -15,8 +15,8 @@ use crate::{memory, Result};
 const LEAST_FILL: f32 = 0.5;
 /// The time to build and add a row of a tile, over the time to add an entry of a column.
 const ROW_COST: f32 = 4.0;
-/// Each thread keeps about this many rows of tiles (9 MB), beyond those that one panel needs.
-const CACHED_ROWS: usize = 1 << 18;
+/// Each thread keeps about this many rows of tiles (2 MB), beyond those that one panel needs.
+const CACHED_ROWS: usize = 1 << 16;
 
 static NEXT_TILING: AtomicU64 = AtomicU64::new(1);
 
