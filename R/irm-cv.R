@@ -76,9 +76,10 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
   log_density <- probability
   for (fold in seq_len(folds)) {
     own <- cells$fold == fold
+    held_out <- lapply(cells, `[`, own)
     for (at in seq_along(candidates)) {
-      found <- predict_fold(candidates[[at]], cells[own, ], outcome, seeds[fold], threads, call)
-      found <- correct_for_sampling(found, cells[own, ], folds)
+      found <- predict_fold(candidates[[at]], held_out, outcome, seeds[fold], threads, call)
+      found <- correct_for_sampling(found, held_out, folds)
       probability[own, at] <- found$probability
       log_density[own, at] <- log(pmax(found$mass, .Machine$double.xmin))
       if (progress) cli::cli_progress_update()
@@ -109,7 +110,8 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
   for (row in unique(cells$relation)) {
     path <- c(places$relation[row], places$layer[row])
     network <- model$relations[[path[1]]]$layers[[path[2]]]
-    network$missing <- Map(c, network$missing, cells[cells$relation == row, c("from", "to")])
+    hidden <- lapply(cells[c("from", "to")], `[`, cells$relation == row)
+    network$missing <- Map(c, network$missing, hidden)
     model$relations[[path[1]]]$layers[[path[2]]] <- network
   }
   pairs <- c(lapply(places[c("relation", "layer")], `[`, cells$relation), cells[c("from", "to")])

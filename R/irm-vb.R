@@ -73,7 +73,7 @@
 #' @export
 irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a = NULL, b = NULL,
                    block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
-                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = 4,
+                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = 6,
                    warmup = 16, max_iter = 1100, tolerance = 1e-3, threads = NULL,
                    progress = TRUE) {
   check_dots_empty(...)

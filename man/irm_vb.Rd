@@ -20,7 +20,7 @@ irm_vb(
   two_mode = NULL,
   missing = NULL,
   init = "auto",
-  starts = 4,
+  starts = 6,
   warmup = 16,
   max_iter = 1100,
   tolerance = 0.001,

@@ -16,7 +16,6 @@ use rayon::prelude::*;
 
 use self::field::Field;
 use self::soft::Soft;
-
 use super::likelihood::Likelihood;
 use super::model::{damaged, Model, Parameters};
 use super::search::SWEEPS_PER_DESCENT;

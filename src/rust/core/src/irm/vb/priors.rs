@@ -3,6 +3,7 @@
 //! Cluster `k` takes a Beta(1, alpha) part of what earlier clusters left, and the last one takes
 //! the rest. The hyperparameters have the sampler's priors, and go to the mode of their logs.
 
+use crate::irm::hyper::{log_normal, LOG_SD_A, LOG_SD_B};
 use crate::irm::likelihood::{BlockList, BlockPrior, Likelihood};
 use crate::irm::model::HYPER_RANGE;
 use crate::irm::special::ln_beta;
@@ -45,7 +46,7 @@ pub fn best_prior(mut values: [f64; 2], fixed: [Option<f64>; 2], lists: &[BlockL
     let density = |[a, b]: [f64; 2]| {
         let prior = BlockPrior::new(Likelihood::Bernoulli, [a, b]);
         let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
-        blocks - 0.5 * ((a.ln() / 2.0).powi(2) + (b.ln() / 4.0).powi(2))
+        blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
     };
     let [learn_a, learn_b] = fixed.map(|value| value.is_none());
     for _ in 0..MAX_ROUNDS {
