@@ -55,7 +55,7 @@ list_members <- function(membership, mcl_fit) {
   list(node = unlist(clusters), sizes = lengths(clusters))
 }
 
-# The bytes of each word, then what follows it: `end` after the last of a cluster, and otherwise `between`.
+# Bytes: each word, then `end` after the last of a cluster, and otherwise `between`.
 join_members <- function(words, sizes, between, end) {
   core_value(core_join_words(as.character(words), sizes, between, end), call = NULL)
 }

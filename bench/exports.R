@@ -16,6 +16,7 @@ makeContent <- grid::makeContent # nolint: object_name_linter.
 mutate <- tidygraph::mutate
 
 sizes <- c(tiny = 30, usual = 5000, tenfold = 50000)
+most_dense_nodes <- 5000
 options(flowblocks.threads = 1, cli.progress_show_after = Inf)
 
 cpu_seconds <- function(used) used[["user.self"]] + used[["sys.self"]]
@@ -36,7 +37,7 @@ milliseconds <- function(run, least = 0.04) {
 }
 
 time_case <- function(case, inputs) {
-  needed <- intersect(all.vars(case), names(recipes))
+  needed <- intersect(all.vars(case), ls(inputs))
   if (inputs$nodes > most_dense_nodes && any(startsWith(needed, "dense"))) {
     return(c(all = NA, gc = NA))
   }
@@ -54,10 +55,10 @@ reached_by <- function(case, inputs, methods) {
   c(all.names(case), utils::head(intersect(paste(case[[1]], classes, sep = "."), methods), 1))
 }
 
-check_coverage <- function(cases) {
+check_coverage <- function(cases, inputs) {
   registered <- getNamespaceInfo("flowblocks", "S3methods")
   methods <- paste(registered[, 1], registered[, 2], sep = ".")
-  reached <- unlist(lapply(cases, reached_by, make_inputs(sizes[["tiny"]]), methods))
+  reached <- unlist(lapply(cases, reached_by, inputs, methods))
   left <- setdiff(c(getNamespaceExports("flowblocks"), methods), reached)
   if (length(left) > 0) stop("No case times ", toString(left), ".", call. = FALSE)
 }
@@ -68,7 +69,8 @@ time_set <- function(cases, pattern) {
   times <- lapply(sizes, function(nodes) {
     set.seed(1)
     gc()
-    t(vapply(cases[chosen], time_case, c(all = 0, gc = 0), make_inputs(nodes)))
+    inputs <- make_inputs(nodes) # nolint: object_usage_linter.
+    t(vapply(cases[chosen], time_case, c(all = 0, gc = 0), inputs))
   })
   data.frame(times, call = text[chosen])
 }
@@ -76,7 +78,7 @@ time_set <- function(cases, pattern) {
 # The short runs of irm_vb() do not settle.
 globalCallingHandlers(flowblocks_warning_convergence = function(w) invokeRestart("muffleWarning"))
 grDevices::png(tempfile(fileext = ".png"), 700, 700)
-check_coverage(unlist(case_sets))
+check_coverage(unlist(case_sets), make_inputs(sizes[["tiny"]]))
 times <- do.call(rbind, lapply(case_sets, time_set, c(commandArgs(trailingOnly = TRUE), "")[1]))
 # A collection visits all that the session holds, and falls on whichever call is running.
 times$growth <- with(times, (tenfold.all - tenfold.gc) / (usual.all - usual.gc))

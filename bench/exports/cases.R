@@ -1,8 +1,7 @@
 # The calls that bench/exports.R times. Their variables are the recipes of bench/exports/inputs.R.
 
 # Each call once for each of the inputs, which stands in for `x`.
-for_each <- function(inputs, ...) {
-  calls <- eval(substitute(alist(...)))
+for_each <- function(inputs, ..., calls = eval(substitute(alist(...)))) {
   unlist(lapply(inputs, function(input) {
     lapply(calls, function(call) do.call(substitute, list(call, list(x = as.name(input)))))
   }))
@@ -39,20 +38,17 @@ file_cases <- c(
   alist(read_mci(mci_file), read_mci(mci_file, tab_file))
 )
 
-fit_readers <- function(fits) {
-  for_each(
-    fits,
-    print(x), summary(x), tidy(x), glance(x), augment(x), autoplot(x), write_clusters(x, output)
-  )
-}
+fit_readers <- alist(
+  print(x), summary(x), tidy(x), glance(x), augment(x), autoplot(x), write_clusters(x, output)
+)
 
-sweep_readers <- function(sweep) {
-  for_each(sweep, print(x), as.data.frame(x), tidy(x), glance(x), augment(x), autoplot(x), plot(x))
-}
+sweep_readers <- alist(
+  print(x), as.data.frame(x), tidy(x), glance(x), augment(x), autoplot(x), plot(x)
+)
 
 fit_cases <- c(
-  fit_readers(c("mcl_fit", "irm_fit", "vb_fit")),
-  sweep_readers("sweep"),
+  for_each(c("mcl_fit", "irm_fit", "vb_fit"), calls = fit_readers),
+  for_each("sweep", calls = sweep_readers),
   for_each(c("mcl_fit", "irm_fit", "sweep"), augment(x, node_table), augment(x, igraph)),
   for_each(
     c("irm_fit", "vb_fit"),
@@ -70,8 +66,8 @@ fit_cases <- c(
 )
 
 tie_cases <- c(
-  fit_readers("tied_fit"),
-  sweep_readers("path_sweep"),
+  for_each("tied_fit", calls = fit_readers),
+  for_each("path_sweep", calls = sweep_readers),
   plots_of("tied_fit", c("adjacency", "sizes")),
   plots_of("step_fit", "flow"),
   alist(
@@ -80,7 +76,7 @@ tie_cases <- c(
   )
 )
 
-component_cases <- c(quote(mcl(crumbs, 6)), fit_readers("crumb_fit"))
+component_cases <- c(quote(mcl(crumbs, 6)), for_each("crumb_fit", calls = fit_readers))
 
 # Each set gets fresh inputs, so that R's garbage collector does not charge it for another's.
 case_sets <- list(graph_cases, file_cases, fit_cases, tie_cases, component_cases)

@@ -3,12 +3,11 @@
 source("bench/graphs.R")
 
 graph_forms <- c("text", "numbers", "factors", "igraph", "tidygraph", "sparse", "dense")
-most_dense_nodes <- 5000
 
 # Ten edges a node, in the same number of groups at any size: the IRM's work grows with both.
 planted_edges <- function(group) {
   from <- rep(seq_along(group), 10)
-  to <- random_fellows(from, group)
+  to <- random_fellows(from, group) # nolint: object_usage_linter.
   across <- stats::runif(length(to)) < 0.1
   to[across] <- sample.int(length(group), sum(across), replace = TRUE)
   kept <- from != to & !duplicated(pmin(from, to) * as.double(length(group)) + pmax(from, to))
@@ -18,7 +17,7 @@ planted_edges <- function(group) {
 # The middle node of a path of five is tied between the two halves.
 paths_of_five <- function(count) {
   from <- which(seq_len(5 * count) %% 5 != 0)
-  shuffled_edges(from, from + 1, 5 * count)
+  shuffled_edges(from, from + 1, 5 * count) # nolint: object_usage_linter.
 }
 
 edge_file_of <- function(edges, extension, ...) {
