@@ -48,7 +48,7 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
 # Without an index, igraph would spell out a name for every edge. With one, it keeps the type of an
 # old attribute.
 set_weights <- function(graph, weights) {
-  old <- igraph::edge_attr(graph, "weight")
+  old <- igraph::edge_attr(graph)[["weight"]]
   if (is.object(old) || !is.null(old) && !is.numeric(old)) {
     graph <- igraph::delete_edge_attr(graph, "weight")
   }
