@@ -60,13 +60,13 @@ sound_pairs <- function(pairs, n, n_to) {
 
 sound_mcl <- function(fit) {
   settings <- fit$settings
-  are_nodes <- function(x) if (is.null(fit$names)) are_positions(x, fit$vcount) else is.character(x)
+  are_nodes <- function(x) are_positions(mcl_positions(fit, x), fit$vcount)
   is_flow <- function(m) is_s4_matrix(m) && all(dim(m) == fit$vcount)
   by_field(
     fit, sound_communities(fit), network = sound_network(fit$network, fit$vcount, fit$vcount),
     attractors = are_nodes(fit$attractors),
     ties = by_column(
-      fit$ties, node = are_nodes(fit$ties$node) && all(fit$ties$node %in% node_ids(fit)),
+      fit$ties, node = are_nodes(fit$ties$node),
       cluster = are_positions(fit$ties$cluster, fit$vcount)
     ),
     iterations = is_count(fit$iterations), converged = is_flag(fit$converged),

@@ -2,7 +2,8 @@
 
 # `run` is from `run_mcl()`.
 new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
-  nodes <- function(positions) if (is.null(network$names)) positions else network$names[positions]
+  by_name <- !is.null(network$names) && !anyDuplicated(network$names)
+  nodes <- function(positions) if (by_name) network$names[positions] else positions
   iterations <- length(run$chaos)
   matrices <- lapply(run$matrices, flow_from_triplets, network)
   if (!run$converged) {
@@ -29,6 +30,11 @@ new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
     settings = settings,
     class = "flowblocks_mcl"
   )
+}
+
+# The positions of `nodes`, which are from a field of the fit such as `attractors`.
+mcl_positions <- function(fit, nodes) {
+  if (is.character(nodes)) match(nodes, fit$names) else nodes
 }
 
 flow_from_triplets <- function(triplets, network) {
@@ -78,13 +84,13 @@ summary.flowblocks_mcl <- function(object, ...) {
 #' @export
 print.flowblocks_mcl <- function(x, ...) {
   check_fit(x)
-  tied <- unique(x$ties$node)
+  tied <- mcl_positions(x, unique(x$ties$node))
   writeLines(c(
     format_mcl_head(summary(x)),
     format_clusters(x$membership, x$names),
     if (length(tied) > 0) {
       head <- sprintf("Tied between clusters (%s):", big_number(length(tied)))
-      format_nodes(as.character(tied), seq_along(tied), head)
+      format_nodes(x$names, tied, head)
     }
   ))
   invisible(x)

@@ -55,7 +55,7 @@
 #' @return An igraph `communities` object of class `flowblocks_mcl`, for
 #'   [igraph::membership()], [igraph::sizes()], [igraph::modularity()], [igraph::compare()],
 #'   [igraph::crossing()] and `plot(fit, graph)`. Read its fields with `$`. Nodes are given by name,
-#'   or by position if they have none.
+#'   or by position if names are absent or repeated.
 #'
 #'   * `membership`: each node's cluster. Cluster 1 is the largest.
 #'   * `attractors`: the nodes on which the flow ends.

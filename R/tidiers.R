@@ -61,7 +61,7 @@ tidy.flowblocks_mcl <- function(x, ...) {
   arcs_per_edge <- if (x$settings$directed) 1 else 2
   new_table(
     cluster = as_cluster(seq_len(count), count), size = size,
-    attractors = tabulate(cluster[is_among(x, x$attractors)], count),
+    attractors = tabulate(cluster[mcl_positions(x, x$attractors)], count),
     within = group_sum(arcs$weight[inside] / arcs_per_edge, from[inside], count),
     leaving = group_sum(arcs$weight[!same], from[!same], count),
     density = replace(tabulate(from[inside], count) / (size * (size - 1)), size == 1, NA)
@@ -86,9 +86,10 @@ augment.flowblocks_mcl <- function(x, data = NULL, ...) {
 }
 
 mcl_node_columns <- function(fit) {
+  is_among <- function(nodes) replace(logical(fit$vcount), mcl_positions(fit, nodes), TRUE)
   list(
     .cluster = as_cluster(fit$membership),
-    .attractor = is_among(fit, fit$attractors), .tied = is_among(fit, fit$ties$node)
+    .attractor = is_among(fit$attractors), .tied = is_among(fit$ties$node)
   )
 }
 

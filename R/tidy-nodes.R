@@ -12,13 +12,9 @@ as_cluster <- function(labels, count = max(labels, 0L)) {
   structure(as.integer(labels), levels = as.character(seq_len(count)), class = "factor")
 }
 
-# A fit gives nodes by name, or by position if they have none.
+# Names where there are any, or else positions, as numbers.
 node_ids <- function(fit) {
   fit$names %||% seq_len(fit$vcount)
-}
-
-is_among <- function(fit, nodes) {
-  node_ids(fit) %in% nodes
 }
 
 # `columns` have a value for each node of the fit.

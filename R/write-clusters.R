@@ -40,10 +40,9 @@ list_members <- function(membership, mcl_fit) {
   if (is.null(mcl_fit$cover) || nrow(mcl_fit$ties) == 0) {
     return(list(node = order(membership), sizes = cluster_sizes(membership)))
   }
-  tied <- mcl_fit$ties$node
   clusters <- cover_of(list(
     membership = membership, tied_cluster = mcl_fit$ties$cluster,
-    tied_node = if (is.character(tied)) match(tied, names(membership)) else tied
+    tied_node = mcl_positions(mcl_fit, mcl_fit$ties$node)
   ))
   sizes <- lengths(clusters)
   first <- unlist(clusters)[cumsum(sizes) - sizes + 1]

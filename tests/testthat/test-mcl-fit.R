@@ -54,3 +54,17 @@ test_that("print() and summary() fit one screen", {
   }
   expect_output(print(fit), "Tied between clusters (1,000): 3 8 13", fixed = TRUE)
 })
+
+test_that("nodes that share a name are not mistaken for each other", {
+  path <- igraph::make_ring(5, circular = FALSE)
+  names <- c("x", "b", "x", "d", "b")
+  fit <- mcl(igraph::set_vertex_attr(path, "name", value = names), overlap = "keep")
+  expect_equal(fit$cover, list(1:3, 3:5))
+  expect_equal(which(augment(fit)$.attractor), c(2, 4))
+  expect_equal(which(augment(fit)$.tied), 3)
+  expect_equal(tidy(fit)$attractors, c(1, 1))
+  expect_output(print(fit), "Tied between clusters (1): x", fixed = TRUE)
+  file <- tempfile()
+  write_clusters(fit, file, format = "native")
+  expect_equal(readLines(file)[7:8], c("0 0 1 2 $", "1 2 3 4 $"))
+})
