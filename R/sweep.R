@@ -59,7 +59,7 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
       converged = vapply(fits, function(fit) fit$converged, logical(1))
     )
   ))
-  names(fits) <- names(memberships) <- as_labels(inflation)
+  names(fits) <- names(memberships) <- inflation_names(inflation)
   sizes <- lapply(memberships, cluster_sizes)
   sweep <- list(fits = fits, sizes = sizes, scores = scores, format = fit_format)
   structure(sweep, class = "flowblocks_sweep")
@@ -73,6 +73,12 @@ check_inflations <- function(inflation, call = parent.frame()) {
   again <- anyDuplicated(c(inflation))
   if (again > 0) abort_argument("{.arg inflation} has {inflation[again]} twice.", call = call)
   as.double(inflation)
+}
+
+# The 1.4 from `seq()` is 1.4000000000000001, and must still be found as "1.4".
+inflation_names <- function(inflation) {
+  short <- sprintf("%.15g", inflation)
+  if (anyDuplicated(short)) as_labels(inflation) else short
 }
 
 neighbour_distances <- function(memberships, inflation) {

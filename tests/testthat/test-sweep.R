@@ -52,3 +52,8 @@ test_that("the plots show the scores, and where the nodes go", {
     expect_silent(plot(mcl_sweep(graph, 2)))
   }
 })
+
+test_that("fits are named as their inflations are typed, and never alike", {
+  expect_named(mcl_sweep(roads, seq(1.1, 1.4, by = 0.1))$fits, c("1.1", "1.2", "1.3", "1.4"))
+  expect_named(mcl_sweep(roads, c(2, 2 + 2^-51))$fits, c("2", "2.0000000000000004"))
+})
