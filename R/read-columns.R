@@ -71,7 +71,8 @@ holds_weights <- function(column, name, layout) {
   if (name != "") {
     return(is_weight_name(name) || isTRUE(mean(is_numeral(given)) >= 0.5))
   }
-  any(grepl("^[-+.]?[0-9]", given)) || layout$abc && length(given) < length(values)
+  # NetworkX writes an edge's attributes as `{'weight': 2}`.
+  any(grepl("^([-+.]?[0-9]|[{]')", given)) || layout$abc && length(given) < length(values)
 }
 
 check_score <- function(score, call = parent.frame()) {

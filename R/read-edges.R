@@ -20,7 +20,8 @@
 #' @section Weights:
 #' The weight is the column `weight`, or else a third column of numbers. They may have decimal
 #' commas or separators of thousands. An empty field, `NA`, `N/A`, `NaN` or `NULL` gives `NA`, which
-#' [mcl()] refuses and the IRM takes for unobserved. Other text is an error.
+#' [mcl()] refuses and the IRM takes for unobserved. Other text is an error. A column before
+#' the ends is the weight only if it is named like one: the `id` of `id,from,to` comes back as text.
 #'
 #' A file without a header, separated by tabs or spaces and not named `.tsv` or `.csv`, is in the
 #' label format. There a weight that is left out is 1, a line without a tab is split at spaces,
@@ -139,6 +140,10 @@ edge_columns <- function(body, layout, roles, dec) {
   }
   names <- ifelse(roles$names == "", paste0("V", seq_along(roles$names)), roles$names)
   others <- stats::setNames(lapply(fields[roles$others], text), names[roles$others])
+  # As the third column of the result, numbers such as row ids would be taken for weights.
+  if (length(edges) == 2 && isTRUE(roles$others[1] < max(roles$ends))) {
+    others[[1]] <- as_labels(others[[1]])
+  }
   stats::setNames(c(edges, others), make.unique(c(names(edges), names(others))))
 }
 

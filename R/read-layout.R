@@ -18,6 +18,10 @@ read_layout <- function(source, options, skip) {
   lines <- lines[seq_along(lines) > skip]
   check_not_other_format(lines[1], skip + 1, source)
   extension <- tolower(tools::file_ext(sub("[.]gz$", "", source$path, ignore.case = TRUE)))
+  if (extension == "sif" && is.null(options$columns)) {
+    abort_file(source, "In a SIF file, the second field is a type of edge and not a node.",
+               "Read it with {.code columns = c(\"from\", \"type\", \"to\")}.")
+  }
   sep <- options$sep %||% guess_separator(lines, extension)
   # The label format has no quoting, but write.table() puts quotes on every line.
   quote <- options$quote %||% (extension != "abc" || all(startsWith(lines, "\"")))

@@ -211,3 +211,21 @@ test_that("random awkward names survive quoting", {
     expect_identical(read_lines(lines, sep = sep), edges, label = lines[1])
   }
 })
+
+test_that("ids before the ends do not become weights", {
+  for (lines in list(c("id,from,to", "7,a,b", "100000,b,c"), c("from,id,to", "a,7,b", "b,1e5,c"))) {
+    edges <- read_lines(lines)
+    expect_equal(edges$id, c("7", "100000"))
+    expect_null(as_network(edges)$weight)
+  }
+})
+
+test_that("Cytoscape's types are not read as nodes, nor NetworkX's weights dropped", {
+  sif <- c("a pp b", "b pd c")
+  expect_refusal(read_lines(sif, ".sif"), "SIF")
+  expect_equal(read_lines(sif, ".sif", columns = c("from", "type", "to"))$to, c("b", "c"))
+  networkx <- c("a b {'weight': 2}", "b c {'weight': 3}")
+  expect_refusal(read_lines(networkx), "Line 1 .*not a number")
+  expect_equal(read_lines(networkx, score = NA)$to, c("b", "c"))
+  expect_named(read_lines(c("a b {}", "b c {}")), c("from", "to"))
+})
