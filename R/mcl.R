@@ -69,6 +69,10 @@
 #'     the flow from `j` to `i`. They are computed in single precision.
 #'   * `settings`: the arguments above.
 #'
+#'   igraph's functions match nodes by position, and [igraph::graph_from_data_frame()] orders them
+#'   differently. To use the fit of a data frame with such a graph, build the graph with
+#'   `vertices = fit$names`.
+#'
 #' @references Van Dongen, S. (2008). Graph clustering via a discrete uncoupling process. *SIAM
 #'   Journal on Matrix Analysis and Applications*, 30(1), 121-141. \doi{10.1137/040608635}
 #' @examples

@@ -36,7 +36,8 @@
 #' `"coclustering"` shows an even sample of 250 nodes, and `"trace"` one of 2,000 sweeps.
 #'
 #' @param x,object A result of [mcl()], [irm_gibbs()] or [irm_vb()].
-#' @param y The igraph object that was clustered, for igraph's picture.
+#' @param y The graph as an igraph object, for igraph's picture. If it has the fit's node names,
+#'   they may be in any order.
 #' @param type Which picture: see the sections below.
 #' @param ... For `plot(fit)`, the arguments of `autoplot()`. For `plot(fit, graph)`, those of
 #'   [igraph::plot.communities()]. `autoplot()` takes no others.
@@ -76,13 +77,23 @@ plot.flowblocks_fit <- function(x, y, ...) {
       i = "For the other pictures, leave it out and name a {.arg type}."
     ))
   }
-  # This also loads igraph, and so registers the next method.
+  # This also loads igraph, and so registers its method.
   if (igraph::vcount(y) != x$vcount) {
     abort_argument(
       "{.arg y} has {count_of(igraph::vcount(y), 'node')}, but the fit has {big_number(x$vcount)}."
     )
   }
-  NextMethod()
+  plot(in_vertex_order(x, y), y, ...)
+}
+
+# igraph matches nodes by position, and orders those of a data frame differently than we do.
+in_vertex_order <- function(fit, graph) {
+  position <- match(as_labels(igraph::vertex_attr(graph, "name")), fit$names)
+  if (length(position) > 0 && !anyNA(position) && !anyDuplicated(position)) {
+    fit$membership <- fit$membership[position]
+    fit$names <- fit$names[position]
+  }
+  structure(fit, class = "communities")
 }
 
 # `cells` is a list of panels, each the cells of one matrix. See `draw_heatmap()`.

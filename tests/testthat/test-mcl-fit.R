@@ -68,3 +68,16 @@ test_that("nodes that share a name are not mistaken for each other", {
   write_clusters(fit, file, format = "native")
   expect_equal(readLines(file)[7:8], c("0 0 1 2 $", "1 2 3 4 $"))
 })
+
+test_that("plot() colours the right nodes of a graph that orders them differently", {
+  edges <- edges_of("a-b c-d")
+  fit <- mcl(edges)
+  graph <- igraph::graph_from_data_frame(edges, directed = FALSE)
+  expect_equal(in_vertex_order(fit, graph)$membership, c(a = 1, c = 2, b = 1, d = 2))
+  expect_equal(in_vertex_order(fit, igraph::make_ring(4))$membership, fit$membership)
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  expect_silent(plot(fit, graph))
+  aligned <- igraph::graph_from_data_frame(edges, directed = FALSE, vertices = fit$names)
+  expect_false(any(igraph::crossing(fit, aligned)))
+})
