@@ -39,7 +39,7 @@ assign_batches <- function(network, threads, call) {
   largest_first <- order(-edges)
   before <- cumsum(edges[largest_first]) - edges[largest_first]
   batch <- pmin(floor(count * before / sum(edges)), count - 1)
-  replace(component[seq_along(edges)], largest_first, match(batch, unique(batch)))[component]
+  replace(integer(length(edges)), largest_first, match(batch, unique(batch)))[component]
 }
 
 split_network <- function(network, batch, nodes) {

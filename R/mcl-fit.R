@@ -130,6 +130,8 @@ format_mcl_head <- function(facts) {
       if (facts$converged) "converged" else "NOT converged",
       count_of(facts$iterations, "iteration"), facts$modularity
     ),
-    if (facts$mirrored) "The input was asymmetric, and was mirrored by the larger weight."
+    if (facts$mirrored) mirrored_note
   )
 }
+
+mirrored_note <- "The input was asymmetric, and was mirrored by the larger weight."

@@ -117,7 +117,7 @@ print.flowblocks_sweep <- function(x, ...) {
     if (!all(scores$converged)) {
       paste("NOT converged at inflation", toString(scores$inflation[!scores$converged]))
     },
-    if (fit$mirrored) "The input was asymmetric, and was mirrored by the larger weight."
+    if (fit$mirrored) mirrored_note
   ))
   invisible(x)
 }
