@@ -62,7 +62,7 @@ R was given: see \link{flowblocks-package}.}
 An igraph \code{communities} object of class \code{flowblocks_mcl}, for
 \code{\link[igraph:communities]{igraph::membership()}}, \code{\link[igraph:communities]{igraph::sizes()}}, \code{\link[igraph:modularity.igraph]{igraph::modularity()}}, \code{\link[igraph:compare]{igraph::compare()}},
 \code{\link[igraph:communities]{igraph::crossing()}} and \code{plot(fit, graph)}. Read its fields with \code{$}. Nodes are given by name,
-or by position if they have none.
+or by position if names are absent or repeated.
 \itemize{
 \item \code{membership}: each node's cluster. Cluster 1 is the largest.
 \item \code{attractors}: the nodes on which the flow ends.
@@ -76,6 +76,10 @@ share of a column that pruning kept.
 the flow from \code{j} to \code{i}. They are computed in single precision.
 \item \code{settings}: the arguments above.
 }
+
+igraph's functions match nodes by position, and \code{\link[igraph:graph_from_data_frame]{igraph::graph_from_data_frame()}} orders them
+differently. To use the fit of a data frame with such a graph, build the graph with
+\code{vertices = fit$names}.
 }
 \description{
 Finds the groups in which a random walk gets caught. With default settings the clusters are

@@ -51,7 +51,8 @@ their nodes.}
 
 \item{x, object}{A result of \code{\link[=mcl]{mcl()}}, \code{\link[=irm_gibbs]{irm_gibbs()}} or \code{\link[=irm_vb]{irm_vb()}}.}
 
-\item{y}{The igraph object that was clustered, for igraph's picture.}
+\item{y}{The graph as an igraph object, for igraph's picture. If it has the fit's node names,
+they may be in any order.}
 }
 \value{
 \code{autoplot()} returns a ggplot, whose \verb{$data} holds what is drawn. \code{plot(fit)} returns the

@@ -73,7 +73,8 @@ composed form (NFC), so that a name typed on two systems is one node.
 
 The weight is the column \code{weight}, or else a third column of numbers. They may have decimal
 commas or separators of thousands. An empty field, \code{NA}, \code{N/A}, \code{NaN} or \code{NULL} gives \code{NA}, which
-\code{\link[=mcl]{mcl()}} refuses and the IRM takes for unobserved. Other text is an error.
+\code{\link[=mcl]{mcl()}} refuses and the IRM takes for unobserved. Other text is an error. A column before
+the ends is the weight only if it is named like one: the \code{id} of \verb{id,from,to} comes back as text.
 
 A file without a header, separated by tabs or spaces and not named \code{.tsv} or \code{.csv}, is in the
 label format. There a weight that is left out is 1, a line without a tab is split at spaces,
