@@ -131,7 +131,7 @@ run_mcl <- function(network, settings, threads, progress, call = parent.frame())
     remedy = if (settings$keep == "steps") {
       "Use {.code keep = \"clusters\"}, which stores no matrices."
     } else {
-      "Lower the {.arg scheme}, or {.arg select} and {.arg recover}, in {.code prune = mcl_prune()}."
+      "Lower the {.arg scheme}, or {.arg select} and {.arg recover}, in {.fn mcl_prune}."
     },
     call = call
   )

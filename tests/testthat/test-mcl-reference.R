@@ -29,7 +29,8 @@ test_that("pruning schemes and settings act as the program's do", {
     "-scheme 1" = mcl_prune(1),
     "-scheme 7" = mcl_prune(7),
     "-P 100 -S 10 -R 15 -pct 90" = mcl_prune(threshold = 0.01, select = 10, recover = 15),
-    "-P 500 -S 20 -R 60 -pct 60" = mcl_prune(threshold = 0.002, select = 20, recover = 60, mass = 0.6),
+    "-P 500 -S 20 -R 60 -pct 60" =
+      mcl_prune(threshold = 0.002, select = 20, recover = 60, mass = 0.6),
     "-P 20 -S 0 -R 0" = mcl_prune(threshold = 0.05, select = 0, recover = 0)
   )
   fits <- lapply(fits, function(prune) mcl(edges, 1.6, prune = prune))

@@ -75,7 +75,8 @@ test_that("flow that circles for ever does not lump components together", {
 test_that("exact MCL agrees with dense R at every iteration", {
   set.seed(2)
   cases <- expand.grid(
-    n = c(15, 90), expansion = c(2, 3, 6), loops = list("max", 0.4, FALSE), directed = c(TRUE, FALSE)
+    n = c(15, 90), expansion = c(2, 3, 6), loops = list("max", 0.4, FALSE),
+    directed = c(TRUE, FALSE)
   )
   for (i in seq_len(nrow(cases))) {
     case <- cases[i, ]
