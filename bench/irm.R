@@ -1,0 +1,137 @@
+# irm_gibbs() beside graph-tool, in CPU seconds on one thread. The real graphs are in the folder
+# FLOWBLOCKS_DATA, and are left out where it is absent.
+#
+#   Rscript bench/irm.R [sweep] [cold] [scale] [spread]
+
+library(flowblocks)
+options(flowblocks.threads = 1)
+
+# Equal blocks in shuffled order, with 70% of the edges drawn inside them.
+planted <- function(nodes, blocks, edges) {
+  set.seed(1)
+  label <- rep_len(seq_len(blocks), nodes)
+  from <- sample.int(nodes, edges, replace = TRUE)
+  fellow <- label[from] + blocks * (sample.int(nodes %/% blocks, edges, replace = TRUE) - 1)
+  to <- ifelse(stats::runif(edges) < 0.7, fellow, sample.int(nodes, edges, replace = TRUE))
+  place <- sample.int(nodes)
+  graph <- igraph::make_graph(rbind(place[from], place[to]), n = nodes, directed = FALSE)
+  igraph::set_vertex_attr(igraph::simplify(graph), "label", value = label[order(place)])
+}
+
+real_graphs <- function(directed) {
+  folder <- file.path(Sys.getenv("FLOWBLOCKS_DATA"), "relations")
+  graphs <- Map(function(name, directed) {
+    path <- Sys.glob(file.path(folder, paste0(name, ".edges.tsv*")))
+    if (length(path) == 0) {
+      return(message(name, " is not in the folder FLOWBLOCKS_DATA."))
+    }
+    graph <- igraph::make_graph(t(utils::read.delim(path)), directed = directed)
+    igraph::simplify(graph, remove.loops = FALSE)
+  }, names(directed), directed)
+  Filter(Negate(is.null), graphs)
+}
+directed_graphs <- c(polblogs = TRUE, "email-Eu-core" = TRUE, "wiki-Vote" = TRUE)
+
+cpu <- function(expression) sum(system.time(expression)[c("user.self", "sys.self")])
+
+ari <- function(labels, graph) {
+  igraph::compare(match(labels, unique(labels)), igraph::V(graph)$label, "adjusted.rand")
+}
+
+peer <- function(graph, model, task, labels = 1) {
+  files <- tempfile(c("edges", "labels"))
+  write(as.integer(t(igraph::as_edgelist(graph)) - 1), files[1], 2)
+  write(as.integer(labels - 1), files[2], 1)
+  flags <- as.character(c(igraph::is_directed(graph), model == "degree_corrected"))
+  arguments <- c("bench/irm-peer.py", files, as.integer(igraph::vcount(graph)), flags, task)
+  printed <- strsplit(system2("/usr/bin/python3", shQuote(arguments), stdout = TRUE), " ")[[1]]
+  list(
+    seconds = as.numeric(printed[1]), blocks = as.integer(printed[2]), version = printed[3],
+    labels = scan(files[2], quiet = TRUE)
+  )
+}
+
+# One sweep from where a fit ended, with its update of the hyperparameters. Set-up is taken off.
+sweep_seconds <- function(graph, fit, model, sweeps, split_merge = 0) {
+  run <- function(count) {
+    cpu(irm_gibbs(graph, 1, count, 1, model = model, init = fit, split_merge = split_merge,
+                  progress = FALSE))
+  }
+  (run(sweeps) - run(0)) / sweeps
+}
+
+show <- function(title, rows) {
+  cat("\n", title, "\n", sep = "")
+  print(do.call(rbind, rows), digits = 3, row.names = FALSE)
+}
+
+bench_sweep <- function() {
+  graphs <- c(real_graphs(c(directed_graphs, cora = FALSE)), list(planted = planted(2e4, 50, 2e5)))
+  for (model in c("bernoulli", "degree_corrected")) {
+    rows <- Map(function(graph, name) {
+      set.seed(1)
+      fit <- irm_gibbs(graph, 1, 50, 1, model = model, progress = FALSE)
+      theirs <- peer(graph, model, "sweep", irm_draws(fit))
+      sweeps <- ceiling(15 / theirs$seconds)
+      ours <- sweep_seconds(graph, fit, model, sweeps)
+      data.frame(
+        graph = name, blocks = max(irm_draws(fit)), peer_blocks = theirs$blocks,
+        peer_ms = 1000 * theirs$seconds, ms = 1000 * ours, ratio = theirs$seconds / ours,
+        ms_with_split_merge = 1000 * sweep_seconds(graph, fit, model, sweeps, NULL)
+      )
+    }, graphs, names(graphs))
+    show(paste("One sweep from the same partition:", model), rows)
+    cat("Geometric mean:", round(exp(mean(log(vapply(rows, `[[`, 0, "ratio")))), 1), "\n")
+  }
+}
+
+bench_cold <- function() {
+  graph <- planted(2e4, 50, 2e5)
+  seconds <- cpu(fit <- irm_gibbs(graph, 20, 30, 1, progress = FALSE))
+  theirs <- peer(graph, "bernoulli", "fit")
+  show(paste("Cold start on 20,000 planted nodes, beside graph-tool", theirs$version), list(
+    data.frame(
+      seconds, ari = ari(fit$membership, graph), peer_seconds = theirs$seconds,
+      peer_ari = ari(theirs$labels, graph), ratio = theirs$seconds / seconds
+    )
+  ))
+}
+
+bench_scale <- function() {
+  rows <- lapply(c(2e4, 2e5), function(nodes) {
+    graph <- planted(nodes, 100, 10 * nodes)
+    seconds <- cpu(fit <- irm_gibbs(graph, 20, 30, 1, progress = FALSE))
+    sweep <- sweep_seconds(graph, fit, "bernoulli", 4e6 / nodes)
+    peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+    data.frame(
+      nodes = as.integer(nodes), cold_seconds = seconds, ari = ari(fit$membership, graph),
+      ns_per_edge_and_sweep = 1e9 * sweep / igraph::ecount(graph),
+      process_peak_mb = as.numeric(gsub("[^0-9]", "", peak)) / 1024
+    )
+  })
+  show("100 planted blocks", rows)
+}
+
+# Default runs, but for the length of the longest.
+bench_spread <- function() {
+  graphs <- c(
+    list(tutorial120 = tutorial120$adjacency), real_graphs(c(football = FALSE, directed_graphs)),
+    list(planted = planted(1e4, 20, 1e5))
+  )
+  rows <- Map(function(graph, name) {
+    set.seed(1)
+    sweeps <- if (name == "wiki-Vote") 100 else 400
+    seconds <- cpu(fit <- irm_gibbs(graph, sweeps, progress = FALSE))
+    found <- irm_diagnostics(fit)
+    data.frame(
+      graph = name, seconds, log_joint = round(mean(found$log_joint)),
+      sd_between_chains = stats::sd(found$log_joint), rhat = found$rhat, agree = found$agree,
+      effective_draws_per_second = found$ess / seconds
+    )
+  }, graphs, names(graphs))
+  show("Four chains", rows)
+}
+
+parts <- list(sweep = bench_sweep, cold = bench_cold, scale = bench_scale, spread = bench_spread)
+chosen <- commandArgs(trailingOnly = TRUE)
+for (part in if (length(chosen) > 0) chosen else names(parts)) parts[[part]]()
