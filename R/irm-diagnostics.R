@@ -115,7 +115,8 @@ irm_cluster_counts <- function(fit) {
 irm_variables <- function(fit) {
   fixed <- c(lapply(fit$types, `[[`, "alpha"), lapply(fit$relations, `[[`, "fixed"))
   learned <- parameter_names(fit)[is.na(unlist(fixed))]
-  unique(c("log_joint", suffixed("clusters", names(fit$types), fit$types), learned[!is.na(learned)]))
+  counts <- suffixed("clusters", names(fit$types), fit$types)
+  unique(c("log_joint", counts, learned[!is.na(learned)]))
 }
 
 #' @rdname irm_diagnostics
@@ -139,29 +140,36 @@ summary.flowblocks_irm <- function(object, ...) {
     ends <- stats::quantile(values, c(0.05, 0.95), names = FALSE)
     c(mean = mean(values), sd = stats::sd(values), q5 = ends[1], q95 = ends[2], mixing_of(values))
   }, numeric(6))
-  clusters <- Map(function(type, name) {
-    size <- cluster_sizes(type$membership)
-    certainty <- c(rowsum(type$certainty, type$membership)) / size
-    data.frame(type = rep(name, length(size)), cluster = seq_along(size), size, certainty)
-  }, object$types, names(object$types))
   structure(list(
     data = format_relations(object), diagnostics = irm_diagnostics(object),
     cluster_counts = irm_cluster_counts(object),
     parameters = data.frame(variable = variables, t(parameters), row.names = NULL),
-    clusters = do.call(rbind, unname(clusters))
+    clusters = cluster_table(object)
   ), class = "flowblocks_irm_summary")
 }
 
 #' @export
 print.flowblocks_irm_summary <- function(x, ...) {
-  show <- function(title, table, most = 12) {
-    writeLines(c("", title))
-    print(utils::head(table, most), digits = 3, row.names = FALSE)
-    if (nrow(table) > most) writeLines(paste(" and", count_of(nrow(table) - most, "more row")))
-  }
   writeLines(c("Infinite relational model", x$data, format_diagnostics(x$diagnostics)))
-  show("Posterior:", x$parameters)
-  show("Number of clusters:", x$cluster_counts[order(-x$cluster_counts$probability), ], 6)
-  show("Point estimate:", x$clusters)
+  print_table("Posterior:", x$parameters)
+  counts <- x$cluster_counts
+  print_table("Number of clusters:", counts[order(-counts$probability), ], 6)
+  print_table("Point estimate:", x$clusters)
   invisible(x)
+}
+
+# The size and mean certainty of each cluster of each type.
+cluster_table <- function(fit) {
+  clusters <- Map(function(type, name) {
+    size <- cluster_sizes(type$membership)
+    certainty <- c(rowsum(type$certainty, type$membership)) / size
+    data.frame(type = rep(name, length(size)), cluster = seq_along(size), size, certainty)
+  }, fit$types, names(fit$types))
+  do.call(rbind, unname(clusters))
+}
+
+print_table <- function(title, table, most = 12) {
+  writeLines(c("", title))
+  print(utils::head(table, most), digits = 3, row.names = FALSE)
+  if (nrow(table) > most) writeLines(paste(" and", count_of(nrow(table) - most, "more row")))
 }

@@ -32,8 +32,8 @@ new_irm_communities <- function(model, algorithm, ..., class, call) {
   nodes <- Filter(function(type) !type$is_layers, model$types)
   order <- listing_order(model)
   listed <- function(parts) unlist(parts, use.names = FALSE)[order]
-  offsets <- cumsum(c(0L, vapply(nodes, function(type) max(type$membership, 0L), 0L)))
-  membership <- listed(Map(function(type, offset) type$membership + offset, nodes, utils::head(offsets, -1)))
+  counts <- vapply(nodes, function(type) max(type$membership, 0L), 0L)
+  membership <- listed(Map(`+`, lapply(nodes, `[[`, "membership"), cumsum(counts) - counts))
   names <- if (!all(vapply(nodes, function(type) is.null(type$names), NA))) {
     listed(lapply(nodes, function(type) node_labels(type$names, seq_len(type$n))))
   }

@@ -6,16 +6,16 @@
 #'
 #' @section The model:
 #' The labels \eqn{z} follow a Chinese restaurant process with concentration `alpha`. Each pair of
-#' clusters \eqn{(k, l)} is a block with a rate \eqn{\theta_{kl}}, and each cell \eqn{x_{ij}} depends
-#' only on its block. The rates are integrated out.
+#' clusters \eqn{(k, l)} is a block with a rate \eqn{\theta_{kl}}, and each cell \eqn{x_{ij}}
+#' depends only on its block. The rates are integrated out.
 #'
 #' * `"bernoulli"`: \eqn{\theta \sim \mathrm{Beta}(a, b)} is the probability of a link. A block with
 #'   \eqn{n} links among \eqn{N} observed pairs has the likelihood
 #'   \eqn{B(a + n, b + N - n) / B(a, b)}. Any positive weight counts as a link.
-#' * `"poisson"`: \eqn{\theta \sim \mathrm{Gamma}(a, b)}, with shape \eqn{a} and rate \eqn{b}, is the
-#'   mean of a count. Weights must be whole numbers, and repeated edges add up. A block whose counts
-#'   sum to \eqn{n} has the likelihood
-#'   \eqn{b^a \Gamma(a + n) / (\Gamma(a) (b + N)^{a + n} \prod x_{ij}!)}.
+#' * `"poisson"`: \eqn{\theta \sim \mathrm{Gamma}(a, b)}, with shape \eqn{a} and rate \eqn{b}, is
+#'   the mean of a count. Weights must be whole numbers, and repeated edges add up. A block whose
+#'   counts sum to \eqn{n} has the likelihood \eqn{b^a \Gamma(a + n) / (\Gamma(a) (b + N)^{a + n}
+#'   \prod x_{ij}!)}.
 #' * `"degree_corrected"`: counts with the mean \eqn{w_i w_j \theta_{kl}}, so that hubs need no
 #'   clusters of their own (Herlau et al. 2014). In a cluster of \eqn{m} nodes the weights are
 #'   \eqn{m} times a Dirichlet(\eqn{\gamma}) vector. They sum to \eqn{m}, so each block keeps its
@@ -48,8 +48,8 @@
 #' number of clusters times the number of edges and nodes. Memory follows the edges and the square
 #' of the number of clusters.
 #'
-#' `set.seed()` fixes the result, on any number of threads or [workers][flowblocks-workers]. Printing
-#' a fit says whether its chains agree; see [irm_diagnostics()].
+#' `set.seed()` fixes the result, on any number of threads or [workers][flowblocks-workers].
+#' Printing a fit says whether its chains agree; see [irm_diagnostics()].
 #'
 #' @param x A graph in any [accepted form][flowblocks-input], or [several relations][irm_relation].
 #'   `NA` cells and weights are unobserved.
@@ -68,9 +68,9 @@
 #' @param block_prior `"shared"` for one `a` and `b`, or `"separate"` for one pair within clusters
 #'   and another between them. `NULL` is `"shared"` unless `a` or `b` says otherwise.
 #' @param max_clusters A cap on the number of clusters: one number, or numbers named by type.
-#' @param given Known labels, with `NA` for the other nodes. Nodes with the same label stay together,
-#'   and nodes with different labels stay apart. A named vector may leave nodes out. With several
-#'   types, a list named by type.
+#' @param given Known labels, with `NA` for the other nodes. Nodes with the same label stay
+#'   together, and nodes with different labels stay apart. A named vector may leave nodes out. With
+#'   several types, a list named by type.
 #' @param directed Whether arcs have a direction. `NULL` follows the input: a matrix is directed
 #'   unless it is symmetric. With `FALSE`, a matrix must be symmetric, and the two arcs of a pair in
 #'   a directed igraph object become one edge with the larger weight.
@@ -82,12 +82,12 @@
 #'   third column says which.
 #' @param cluster_relations Whether the relations of a list or array are clustered too.
 #' @param init Where chains start. `"auto"` searches for a good partition from small random
-#'   clusters, so it differs between chains; it searches for longer if `warmup` is longer.
-#'   The others are `"singletons"`, `"one"`, a membership (a list, with
-#'   several types), or an earlier fit, whose chains then go on from their last state: give the
-#'   same data and priors, and `warmup = 0`. The new fit holds only the new draws.
-#' @param split_merge Split-merge proposals per sweep; 0 turns them off. `NULL` picks a number during
-#'   the warm-up that adds about a quarter to the cost of a sweep.
+#'   clusters, so it differs between chains; it searches for longer if `warmup` is longer. The
+#'   others are `"singletons"`, `"one"`, a membership (a list, with several types), or an earlier
+#'   fit, whose chains then go on from their last state: give the same data and priors, and `warmup
+#'   = 0`. The new fit holds only the new draws.
+#' @param split_merge Split-merge proposals per sweep; 0 turns them off. `NULL` picks a number
+#'   during the warm-up that adds about a quarter to the cost of a sweep.
 #' @param thin Every `thin`-th sweep is kept as a draw. `NULL` keeps as many as fit in 25 million
 #'   labels (100 MB). More than 500 million labels are refused.
 #' @param threads The most chains that run at once. See [flowblocks-package] for the default.
@@ -96,10 +96,9 @@
 #' @return A fit of class `flowblocks_irm`, which is also an igraph `communities` object. Read its
 #'   fields with `$`:
 #'   * `membership`: the point estimate, with cluster 1 the largest. It minimises the posterior
-#'     expected variation of information (Wade and Ghahramani 2018), by a greedy search from the best
-#'     of the draws, with no more clusters than some draw has.
-#'     A two-mode fit lists rows and then columns, in different clusters; a bipartite
-#'     igraph object keeps its order of vertices.
+#'     expected variation of information (Wade and Ghahramani 2018), by a greedy search from the
+#'     best of the draws, with no more clusters than some draw has. A two-mode fit lists rows and
+#'     then columns, in different clusters; a bipartite igraph object keeps its order of vertices.
 #'   * `certainty`: for each node, the share of draws that agree with its label. Each cluster of a
 #'     draw stands for the estimated cluster that holds most of its nodes.
 #'   * `rows`, `columns`: in a two-mode fit, the two memberships, each counted from 1.
@@ -212,7 +211,8 @@ irm_starts <- function(init, model, chains, call = parent.frame()) {
 last_states <- function(fit, model, call) {
   fit <- check_irm_fit(fit, "init", call)
   likelihoods <- function(x) unname(lapply(x$relations, `[[`, "model"))
-  alike <- identical(likelihoods(fit), likelihoods(model))
+  alike <- identical(likelihoods(fit), likelihoods(model)) &&
+    length(fit$types) == length(model$types)
   ends <- parameter_matrix(fit, fit$trace[!duplicated(fit$trace$chain, fromLast = TRUE), ])
   lapply(seq_len(nrow(ends)), function(chain) {
     for (name in names(fit$types)) {

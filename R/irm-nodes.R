@@ -151,17 +151,10 @@ find_layers <- function(ids, data, arg, call) {
 # Pairs as `relation`, `layer`, `from` and `to`. Their relation is column 3, or else `relation`.
 find_pairs <- function(pairs, data, relation, arg, call) {
   layers <- layer_table(data)
-  several <- length(layers$name) > 1
-  widths <- if (!several || !is.null(relation)) 2 else 3
-  if (!(is.matrix(pairs) || is.data.frame(pairs)) || ncol(pairs) != widths) {
-    abort_argument(c(
-      "{.arg {arg}} must be a matrix or data frame with {widths} columns: the two ends of each
-       pair{if (widths == 3) ', and its relation' else ''}.",
-      i = if (is.atomic(pairs) && length(pairs) == 2) "For one pair, use {.code cbind(from, to)}."
-    ), call = call)
-  }
+  width <- if (length(layers$name) > 1 && is.null(relation)) 3 else 2
+  check_pairs(pairs, width, arg, call)
   column <- function(at) if (is.data.frame(pairs)) pairs[[at]] else unname(pairs[, at])
-  row <- if (widths == 3) find_layers(column(3), data, arg, call) else relation %||% 1L
+  row <- if (width == 3) find_layers(column(3), data, arg, call) else relation %||% 1L
   row <- rep_len(row, nrow(pairs))
   found <- list(relation = layers$relation[row], layer = layers$layer[row], from = row, to = row)
   for (at in unique(found$relation)) {
@@ -171,6 +164,16 @@ find_pairs <- function(pairs, data, relation, arg, call) {
     found$to[own] <- find_nodes(column(2)[own], types[[2]], arg, call)
   }
   found
+}
+
+check_pairs <- function(pairs, width, arg, call) {
+  if (!(is.matrix(pairs) || is.data.frame(pairs)) || ncol(pairs) != width) {
+    abort_argument(c(
+      "{.arg {arg}} must be a matrix or data frame with {width} columns: the two ends of each
+       pair{if (width == 3) ', and its relation' else ''}.",
+      i = if (is.atomic(pairs) && length(pairs) == 2) "For one pair, use {.code cbind(from, to)}."
+    ), call = call)
+  }
 }
 
 # Marks pairs as unobserved. Without a third column, they are so in every layer of one relation.
@@ -213,7 +216,8 @@ as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   if (!is_plain_list(x)) x <- split_by_types(x, data, arg, call)
   if (is.null(names(x)) && length(x) == length(types)) names(x) <- names(types)
   if (is.null(names(x)) || !all(names(x) %in% names(types))) {
-    abort_argument("The list {.arg {arg}} must be named by type: {.val {names(types)}}.", call = call)
+    abort_argument("The list {.arg {arg}} must be named by type: {.val {names(types)}}.",
+                   call = call)
   }
   Map(function(type, name) as_label_set(x[[name]], type, name, arg, call, partial),
       types, names(types))
@@ -232,13 +236,11 @@ split_by_types <- function(labels, data, arg, call) {
 }
 
 as_label_set <- function(labels, type, name, arg, call, partial) {
-  if (is.null(labels) && partial) labels <- rep(NA, type$n)
-  if (!is.atomic(labels) || is.complex(labels) || is.raw(labels)) {
+  if (is.null(labels)) labels <- rep(NA, if (partial) type$n else 0)
+  if (!typeof(labels) %in% c("logical", "integer", "double", "character")) {
     abort_value(labels, "a vector of cluster labels", arg, call)
   }
-  if (!is.null(names(labels)) && !is.null(type$names) && !identical(names(labels), type$names)) {
-    labels <- labels[match(seq_len(type$n), find_nodes(names(labels), type, arg, call))]
-  }
+  labels <- in_node_order(labels, type, arg, call)
   if (length(labels) != type$n) {
     abort_argument(
       "{.arg {arg}} must have {count_of(type$n, 'label')} for the type {.val {name}}, not
@@ -254,4 +256,12 @@ as_label_set <- function(labels, type, name, arg, call, partial) {
   }
   labels <- c(unclass(labels), integer())
   match(labels, sort(unique(labels), method = "radix"))
+}
+
+# Named labels are matched to named nodes; a node without one gets NA.
+in_node_order <- function(labels, type, arg, call) {
+  if (is.null(names(labels)) || is.null(type$names) || identical(names(labels), type$names)) {
+    return(labels)
+  }
+  labels[match(seq_len(type$n), find_nodes(names(labels), type, arg, call))]
 }

@@ -5,10 +5,11 @@
 #' largest.
 #'
 #' @param fit A fit from [irm_gibbs()].
-#' @param side `"rows"`, `"columns"` or the name of a type. A one-mode fit has one partition for both.
+#' @param side `"rows"`, `"columns"` or the name of a type. A one-mode fit has one partition for
+#'   both.
 #' @param nodes Names or positions; `NULL` is all nodes. At most 10,000, since the result is dense.
-#' @return `irm_draws()` gives an integer matrix of draws by nodes, with the chains stacked. Its rows
-#'   belong to `fit$trace[fit$trace$kept, ]`. `coclustering()` gives a symmetric matrix.
+#' @return `irm_draws()` gives an integer matrix of draws by nodes, with the chains stacked. Its
+#'   rows belong to `fit$trace[fit$trace$kept, ]`. `coclustering()` gives a symmetric matrix.
 #' @examples
 #' set.seed(1)
 #' fit <- irm_gibbs(igraph::make_graph("Zachary"))
@@ -49,7 +50,8 @@ coclustered_nodes <- function(nodes, type, call = parent.frame()) {
   if (length(chosen) > max_coclustered) {
     abort_flowblocks("memory", c(
       "The co-clustering of {big_number(length(chosen))} nodes is too large a matrix.",
-      i = "Choose up to {big_number(max_coclustered)} with {.arg nodes}, or use {.code fit$certainty}."
+      i = "Choose up to {big_number(max_coclustered)} with {.arg nodes}, or use
+           {.code fit$certainty}."
     ), call, environment())
   }
   chosen
@@ -59,8 +61,8 @@ coclustered_nodes <- function(nodes, type, call = parent.frame()) {
 #'
 #' The posterior mean of each block's rate, given the point estimate and the posterior median of
 #' each hyperparameter. For the Bernoulli model that is \eqn{(a + n) / (a + b + N)}, where the block
-#' has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}. With
-#' degree correction it is the rate between nodes of average weight, and unobserved cells are
+#' has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}.
+#' With degree correction it is the rate between nodes of average weight, and unobserved cells are
 #' imputed and counted.
 #'
 #' @param fit A fit from [irm_gibbs()].
@@ -99,7 +101,8 @@ irm_blocks <- function(model, membership, parameters, relation, call = parent.fr
     function(host) core_irm_blocks(core, labels, parameters, place, host), call = call
   )
   chosen <- model$relations[[place$relation]]
-  clusters <- lapply(unname(labels[c(chosen$rows, chosen$columns)]), function(z) seq_len(max(z, 0L)))
+  ends <- unname(labels[c(chosen$rows, chosen$columns)])
+  clusters <- lapply(ends, function(z) seq_len(max(z, 0L)))
   size <- prod(lengths(clusters))
   lapply(c(links = 0, pairs = 1, mean = 2), function(part) {
     array(values[part * size + seq_len(size)], lengths(clusters), clusters)
@@ -149,12 +152,14 @@ predict.flowblocks_irm <- function(object, pairs, ..., type = "mean", relation =
 }
 
 cells_to_predict <- function(pairs, model, relation, call = parent.frame()) {
-  if (missing(pairs)) abort_argument("{.arg pairs} is missing: give two columns of nodes.", call = call)
+  if (missing(pairs)) {
+    abort_argument("{.arg pairs} is missing: give two columns of nodes.", call = call)
+  }
   if (!is.null(relation)) relation <- find_layer(relation, model, call)
   find_pairs(pairs, model, relation, "pairs", call)
 }
 
-# `cells` is from `find_pairs()`. If it has a `value` for each, the result is that value's probability.
+# `cells` is from `find_pairs()`. If it has a `value` for each, the result is their probability.
 predict_cells <- function(fit, cells, type, threads, progress, call = parent.frame()) {
   model <- core_model(fit)
   draws <- lapply(fit$types, `[[`, "draws")

@@ -8,8 +8,10 @@ irm_model <- function(data, alpha = NULL, a = NULL, b = NULL, gamma = "auto", bl
                       max_clusters = Inf, given = NULL, call = parent.frame()) {
   types <- names(data$types)
   alpha <- per_type(alpha, types, NA_real_, check_hyper, "alpha", call)
-  max_clusters <- per_type(max_clusters, types, .Machine$integer.max, check_cap, "max_clusters", call)
-  given <- as_label_sets(given %||% stats::setNames(list(NULL), types[1]), data, "given", call, TRUE)
+  no_cap <- .Machine$integer.max
+  max_clusters <- per_type(max_clusters, types, no_cap, check_cap, "max_clusters", call)
+  given <- given %||% stats::setNames(list(NULL), types[1])
+  given <- as_label_sets(given, data, "given", call, partial = TRUE)
   for (name in types) {
     labels <- max(given[[name]], 0L, na.rm = TRUE)
     if (labels > max_clusters[[name]]) {
@@ -69,7 +71,8 @@ check_block_prior <- function(a, b, block_prior, relations, call) {
     )
   }
   if (separate && all(vapply(relations, `[[`, "", "shape") == "two_mode")) {
-    abort_argument("Two-mode data has no blocks within clusters to give a separate prior.", call = call)
+    abort_argument("Two-mode data has no blocks within clusters to give a separate prior.",
+                   call = call)
   }
   shapes <- rbind(between_within(a, "a", call), between_within(b, "b", call))
   list(separate = separate, fixed = c(shapes))
@@ -171,14 +174,18 @@ core_model <- function(model) {
   position <- function(type) if (!is.null(type)) match(type, names(model$types))
   relations <- lapply(model$relations, function(relation) {
     for (role in c("rows", "columns", "layer_type")) relation[[role]] <- position(relation[[role]])
-    direction <- if (identical(relation$shape, "undirected")) "undirected" else "directed"
     relation$layers <- lapply(relation$layers, function(links) {
-      hidden <- links$missing
-      missing <- new_network(hidden$from, hidden$to, NULL, links$n, NULL, "max", direction,
-                             n_to = links$n_to)
-      list(links = links, missing = missing)
+      list(links = links, missing = unobserved_network(links, relation))
     })
     relation
   })
   list(types = lapply(model$types, `[`, c("alpha", "max_clusters", "given")), relations = relations)
+}
+
+# A layer's unobserved pairs as its edges.
+unobserved_network <- function(network, relation) {
+  hidden <- network$missing
+  direction <- if (identical(relation$shape, "undirected")) "undirected" else "directed"
+  network[c("from", "to", "weight", "direction")] <- list(hidden$from, hidden$to, NULL, direction)
+  network
 }

@@ -1,8 +1,8 @@
 #' Draw a graph from the infinite relational model
 #'
 #' Draws labels from the Chinese restaurant process, a link probability for each block from
-#' Beta(`a`, `b`), and then each link. It takes time proportional to the edges and blocks, so a small
-#' `a / b` gives large sparse graphs quickly.
+#' Beta(`a`, `b`), and then each link. It takes time proportional to the edges and blocks, so a
+#' small `a / b` gives large sparse graphs quickly.
 #'
 #' @param n The number of nodes, or for two-mode data the numbers of rows and of columns.
 #' @param alpha The concentration: larger values give more clusters.
@@ -82,7 +82,8 @@ draw_links <- function(members, probabilities, symmetric, call) {
   blocks <- lapply(which(counts > 0), function(block) {
     place <- arrayInd(block, dim(cells))
     rows <- members[[1]][[place[1]]]
-    chosen <- sample.int(cells[block], counts[block], useHash = counts[block] <= cells[block] / 2) - 1
+    sparse <- counts[block] <= cells[block] / 2
+    chosen <- sample.int(cells[block], counts[block], useHash = sparse) - 1
     from <- rows[chosen %% length(rows) + 1]
     to <- members[[2]][[place[2]]][chosen %/% length(rows) + 1]
     # A block within a cluster holds each undirected pair twice.

@@ -183,19 +183,3 @@ print.flowblocks_irm_vb_summary <- function(x, ...) {
   print_table("Likeliest clusters:", x$clusters)
   invisible(x)
 }
-
-# The size and mean certainty of each cluster of each type.
-cluster_table <- function(fit) {
-  clusters <- Map(function(type, name) {
-    size <- cluster_sizes(type$membership)
-    certainty <- c(rowsum(type$certainty, type$membership)) / size
-    data.frame(type = rep(name, length(size)), cluster = seq_along(size), size, certainty)
-  }, fit$types, names(fit$types))
-  do.call(rbind, unname(clusters))
-}
-
-print_table <- function(title, table, most = 12) {
-  writeLines(c("", title))
-  print(utils::head(table, most), digits = 3, row.names = FALSE)
-  if (nrow(table) > most) writeLines(paste(" and", count_of(nrow(table) - most, "more row")))
-}

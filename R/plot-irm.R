@@ -130,12 +130,6 @@ modelled_cells <- function(network, relation, call) {
   )
 }
 
-unobserved_network <- function(network, relation) {
-  network[c("from", "to", "weight")] <- list(network$missing$from, network$missing$to, NULL)
-  network$direction <- if (relation$shape == "undirected") "undirected" else "directed"
-  network
-}
-
 plot_blocks <- function(fit, layers) {
   names <- layer_table(fit)$name
   blocks <- lapply(layers$rows, function(row) block_matrix(fit, names[row]))

@@ -85,7 +85,8 @@ state_codes <- function(draws) {
 dense_posterior <- function(relations, sizes, hyper, allowed = function(labels) TRUE) {
   partitions <- lapply(sizes, all_partitions)
   grid <- as.matrix(expand.grid(lapply(partitions, seq_along)))
-  states <- Filter(allowed, lapply(seq_len(nrow(grid)), function(at) Map(`[[`, partitions, grid[at, ])))
+  states <- lapply(seq_len(nrow(grid)), function(at) Map(`[[`, partitions, grid[at, ]))
+  states <- Filter(allowed, states)
   joint <- do.call(cbind, lapply(states, function(z) exp(dense_log_joint(relations, z, hyper))))
   list(
     states = states, codes = vapply(states, function(z) state_codes(lapply(z, t)), 0),
@@ -93,7 +94,7 @@ dense_posterior <- function(relations, sizes, hyper, allowed = function(labels) 
   )
 }
 
-# One chain with chosen moves: its `codes` and `trace`. `reading` and `prior` are lists of arguments.
+# One chain with chosen moves: its `codes` and `trace`. `reading` and `prior` list arguments.
 sample_tiny <- function(x, reading, prior, moves, sweeps) {
   model <- do.call(irm_model, c(list(do.call(irm_data, c(list(x), reading))), prior))
   settings <- irm_settings(model, sweeps, 100, 1, switch(moves, gibbs = 0, split_merge = 3), 1)

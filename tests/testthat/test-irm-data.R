@@ -26,7 +26,8 @@ test_that("every form of a graph has one log joint", {
     named <- rev(stats::setNames(z, letters[1:6]))
     expect_equal(irm_log_joint(triangle_edges[7:1, ], named, model = model), expected)
   }
-  expect_equal(irm_log_joint(sparse + Matrix::Diagonal(6), z, loops = FALSE), irm_log_joint(graph, z))
+  looped <- sparse + Matrix::Diagonal(6)
+  expect_equal(irm_log_joint(looped, z, loops = FALSE), irm_log_joint(graph, z))
 })
 
 test_that("an asymmetric matrix is not silently mirrored", {
@@ -120,7 +121,8 @@ test_that("each relation of a fit can be asked for", {
   ), 50, 20)
   expect_equal(fit$types$relations$membership, c(a = 1, b = 2, c = 1))
   expect_equal(unname(round(block_matrix(fit, "b"))), 1 - diag(2))
-  expect_equal(round(predict(fit, data.frame(c(1, 1, 11), c(2, 2, 1), c("a", "b", "has")))), c(1, 0, 0))
+  pairs <- data.frame(c(1, 1, 11), c(2, 2, 1), c("a", "b", "has"))
+  expect_equal(round(predict(fit, pairs)), c(1, 0, 0))
   expect_equal(round(predict(fit, data.frame(11, "v"), relation = "has")), 1)
   expect_error(predict(fit, cbind(1, 2)), "3 columns")
   expect_output(print(fit), "2 clusters of feature")

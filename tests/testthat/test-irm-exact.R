@@ -33,7 +33,9 @@ for (model in irm_models) {
       expect_exact_draws(exact, x, reading, with_gamma(model, prior), sweeps = 30000)
     }
   })
+}
 
+for (model in irm_models) {
   test_that(paste(model, "draws are exact for several relations, clustered or not"), {
     set.seed(3)
     full <- hide_cells(tiny_counts(TRUE), TRUE)
@@ -51,8 +53,10 @@ for (model in irm_models) {
     x <- as_model(hide_cells(tiny_counts(FALSE), FALSE), model)
     hyper <- oracle_hyper(model, c(prior, a_within = 3, b_within = 0.7))
     exact <- dense_posterior(list(dense_relation(x, model, FALSE, FALSE)), 4, hyper)
-    separate <- list(alpha = 1.7, a = c(within = 3, between = 0.6), b = c(between = 1.8, within = 0.7))
-    expect_exact_draws(exact, x, list(model = model, loops = FALSE), with_gamma(model, separate))
+    separate <- with_gamma(model, list(
+      alpha = 1.7, a = c(within = 3, between = 0.6), b = c(between = 1.8, within = 0.7)
+    ))
+    expect_exact_draws(exact, x, list(model = model, loops = FALSE), separate, sweeps = 40000)
   })
 
   test_that(paste(model, "hyperparameters follow their posterior"), {
@@ -115,7 +119,8 @@ test_that("irm_log_joint() equals the dense formula", {
       x <- as_model(tiny_counts(directed), model)
       corrected <- model == "degree_corrected"
       if (!corrected) x <- hide_cells(x, directed)
-      dense <- dense_log_joint(list(dense_relation(x, model, directed)), list(z), oracle_hyper(model, prior))
+      relation <- dense_relation(x, model, directed)
+      dense <- dense_log_joint(list(relation), list(z), oracle_hyper(model, prior))
       found <- irm_log_joint(x, z, 1.7, 0.6, 1.8, model = model, gamma = if (corrected) 0.8)
       expect_lt(abs(found - log(mean(exp(dense)))), if (corrected) 0.05 else 1e-9)
     }
@@ -133,7 +138,8 @@ test_that("predictions are ratios of the evidence", {
       evidence <- vapply(values, function(value) {
         x[1, 3] <- value
         relation <- list(dense_relation(x, model, directed))
-        sum(vapply(all_partitions(4), function(z) mean(exp(dense_log_joint(relation, list(z), hyper))), 0))
+        joint <- function(z) mean(exp(dense_log_joint(relation, list(z), hyper)))
+        sum(vapply(all_partitions(4), joint, 0))
       }, 0)
       mass <- evidence / sum(evidence)
       fit <- irm_gibbs(x, 5000, alpha = 1.7, a = 2, b = 4, model = model, loops = TRUE,

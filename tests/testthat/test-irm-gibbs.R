@@ -19,7 +19,8 @@ test_that("a node meets its own block as both sender and receiver", {
   for (case in list(list(FALSE, 0.08654), list(TRUE, 0.09355))) {
     joint <- vapply(all_partitions(4), function(z) exp(irm_log_joint(x, z, loops = case[[1]])), 0)
     expect_equal(joint[1] / sum(joint), case[[2]], tolerance = 1e-4)
-    expect_equal(count_shares(unit_fit(x, 15000, loops = case[[1]]))[1], case[[2]], tolerance = 0.04)
+    fit <- unit_fit(x, 15000, loops = case[[1]])
+    expect_equal(count_shares(fit)[1], case[[2]], tolerance = 0.04)
   }
 })
 

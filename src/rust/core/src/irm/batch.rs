@@ -2,11 +2,12 @@
 //!
 //! Most terms are log-gammas of a hyperparameter plus a whole number. Looking those up is faster
 //! than computing them, so they are tabulated after each change of the prior, as far as that pays.
-//! Whatever lies beyond the tables is computed.
+//! Whatever lies beyond the tables is computed, and so are rows of large, sparse blocks, for which
+//! a short series is quicker than a look-up far from the cache.
 
 use super::lanes::{Reals, LANES};
 use super::likelihood::{pair_terms, BlockPrior};
-use super::special::{ln_gamma_large, ln_gamma_over, whole, LARGE};
+use super::special::{is_short_rise, ln_gamma_large, ln_gamma_over, ln_rising_short, whole, LARGE};
 use crate::{memory, Result};
 
 /// A prior with its tables, which may be of any length.
@@ -170,14 +171,26 @@ vectorized! {
         let (terms, beyond) = (&mut batch.terms[..len], &mut batch.beyond[..len]);
         let [non_link_places, pair_places] = &mut batch.places;
         let (non_link_places, pair_places) = (&mut non_link_places[..len], &mut pair_places[..len]);
+        let (prior, mut all_sparse) = (BlockPrior { binary: true, ..tables.prior }, true);
         for k in 0..len {
             (non_link_places[k], pair_places[k]) = (whole(pairs[k] - links[k]), whole(pairs[k]));
+            let [a, b] = prior.updated(links[k], pairs[k]);
+            all_sparse &= is_short_rise(b, a) | (pairs[k] == 0.0);
+        }
+        if all_sparse {
+            for k in 0..len {
+                let [a, b] = prior.updated(links[k], pairs[k]);
+                let term = -ln_rising_short(b, a) - prior.pair_offset;
+                terms[k] = if pairs[k] == 0.0 { 0.0 } else { term };
+            }
+            return;
         }
         let (of_non_links, of_pairs) = (&tables.of_non_links[..], &tables.of_pairs[..]);
-        let (offset, mut misses) = (tables.prior.pair_offset, 0);
+        let (offset, mut misses) = (prior.pair_offset, 0);
         for k in 0..len {
             let pairs = of_pairs.get(pair_places[k] as usize);
-            if let (Some(non_links), Some(pairs)) = (of_non_links.get(non_link_places[k] as usize), pairs) {
+            let non_links = of_non_links.get(non_link_places[k] as usize);
+            if let (Some(non_links), Some(pairs)) = (non_links, pairs) {
                 terms[k] = non_links - pairs - offset;
             } else {
                 beyond[misses] = k;

@@ -10,7 +10,8 @@
 //! ```
 //!
 //! The first ratio does not depend on the node and is cached as `join`. The product is needed only
-//! where the node has links. With counts, its denominator is `b + pairs + m`.
+//! where the node has links. With counts, its denominator is `b + pairs + m`. A column with
+//! many links, or with missing pairs, is scored from the blocks' two terms instead.
 //!
 //! The node is never taken out of the counts, so one that stays changes nothing. The blocks of its
 //! own cluster, which would look different without it, are computed directly.
@@ -151,9 +152,10 @@ vectorized! {
         for (score, join) in scores.iter_mut().zip(visit.blocks.sides[side].join_total.iter()) {
             *score += join;
         }
-        let staying = visit.add_cells(side, scratch, scores) + visit.add_home_blocks(side, scratch, scores);
-scratch.product.flush(scores);
-scores[visit.home] = at_home + staying;
+        let staying = visit.add_cells(side, scratch, scores)
+            + visit.add_home_blocks(side, scratch, scores);
+        scratch.product.flush(scores);
+        scores[visit.home] = at_home + staying;
     }
 }
 
@@ -170,7 +172,9 @@ vectorized! {
             let (sent, unsent) = visit.profiles[0].counts(group, width);
             let (got, ungot) = visit.profiles[blocks.sides.len() - 1].counts(group, width);
             let [loops, missing_loops] = visit.profiles[0].loops[group];
-            batch.set(width, #[inline(always)] |k| { let missing = missing[k] + sign(k) * (unsent[k] + directed * ungot[k] + missing_loops);
+            batch.set(width, #[inline(always)] |k| {
+                let own_missing = unsent[k] + directed * ungot[k] + missing_loops;
+                let missing = missing[k] + sign(k) * own_missing;
                 let links = links[k] + sign(k) * (sent[k] + directed * got[k] + loops);
                 (links, pairs_within(sizes[k] + sign(k)) * layers - missing)
             });
@@ -179,20 +183,17 @@ vectorized! {
             for k in 0..width {
                 scores[k] += sign(k) * (changed[k] - terms[k]);
             }
-            let rise = |k: usize| {
-                let new_links = sent[k] + directed * got[k] + loops;
-                let earlier = links[k] - if k == visit.home { new_links } else { 0.0 };
-                blocks.within().link_rise(earlier, new_links)
-            };
             if loops > 0.0 {
-                (0..width).for_each(|k| scores[k] += rise(k));
-                continue;
+                (0..width).for_each(|k| scores[k] += visit.diagonal_rise(group, k));
             }
-            for (side, profile) in visit.profiles.iter().enumerate() {
-                for (own_group, k, links, _) in profile.entries() {
-                    if own_group == group && links > 0.0 && (side == 0 || sent[k] == 0.0) {
-                        scores[k] += rise(k);
-                    }
+        }
+        // Without a loop, only the clusters that the node has links with need this, once each.
+        for (side, profile) in visit.profiles.iter().enumerate() {
+            for (group, k, links, _) in profile.entries() {
+                let sender = &visit.profiles[0];
+                let counted = side > 0 && sender.counts(group, width).0[k] > 0.0;
+                if links > 0.0 && !counted && sender.loops[group][0] == 0.0 {
+                    scores[k] += visit.diagonal_rise(group, k);
                 }
             }
         }
@@ -200,6 +201,16 @@ vectorized! {
 }
 
 impl Visit<'_> {
+    /// What the node's links add to the link term of the block within a slot.
+    #[inline(always)]
+    fn diagonal_rise(self, group: usize, slot: usize) -> f64 {
+        let links = self.profiles.iter().map(|profile| profile.counts(group, slot + 1).0[slot]);
+        let new_links = links.sum::<f64>() + self.profiles[0].loops[group][0];
+        let present = self.blocks.diagonal.counts(group, 0, slot + 1).0[slot];
+        let earlier = present - if slot == self.home { new_links } else { 0.0 };
+        self.blocks.within().link_rise(earlier, new_links)
+    }
+
     /// Corrects the cached `join` of each column in which the node has links or missing pairs.
     /// Returns what its links there add to the link terms at home.
     #[inline(always)]

@@ -29,6 +29,7 @@ pub struct Degrees {
     joins: Reals,
 }
 
+/// `ln(Gamma(x) / size^x)` at `x = size gamma + degree`. An empty cluster counts as one node.
 #[inline(always)]
 fn normaliser(size: f64, degree: f64, gamma: f64) -> f64 {
     let size = if size > 1.0 { size } else { 1.0 };
@@ -56,11 +57,11 @@ impl Degrees {
 
     pub fn refresh(&mut self, partition: &Partition, slot: usize, gamma: f64) {
         let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
-        let [empty, full, grown, grown_full, ..] = normalisers(
-            [size, size, size + 1.0, size + 1.0, 0.0, 0.0, 0.0, 0.0],
-            [0.0, degree, 0.0, degree, 0.0, 0.0, 0.0, 0.0],
-            gamma,
-        );
+        let (mut sizes, mut degrees, mut values) = ([size; LANES], [0.0; LANES], [0.0; LANES]);
+        sizes[2..].fill(size + 1.0);
+        (degrees[1], degrees[3]) = (degree, degree);
+        normalisers(&sizes, &degrees, gamma, &mut values);
+        let [empty, full, grown, grown_full, ..] = values;
         self.terms[slot] = empty - full;
         self.grown[slot] = grown;
         self.joins[slot] = grown - grown_full - self.terms[slot];
@@ -101,12 +102,10 @@ impl Degrees {
 
 vectorized! {
     /// One vector takes less time than a few single values.
-    fn normalisers(sizes: [f64; LANES], degrees: [f64; LANES], gamma: f64) -> [f64; LANES] {
-        let mut values = [0.0; LANES];
-        for k in 0..std::hint::black_box(LANES).min(LANES) {
-            values[k] = normaliser(sizes[k], degrees[k], gamma);
+    fn normalisers(sizes: &[f64], degrees: &[f64], gamma: f64, values: &mut [f64]) {
+        for ((value, &size), &degree) in values.iter_mut().zip(sizes).zip(degrees) {
+            *value = normaliser(size, degree, gamma);
         }
-        values
     }
 }
 
@@ -129,7 +128,8 @@ vectorized! {
         let staying = scores[home] + terms[home] - without_node;
         if degree > LOW_DEGREE as f64 {
             for k in 0..width {
-                scores[k] += grown[k] - normaliser(sizes[k] + 1.0, totals[k] + degree, gamma) - terms[k];
+                let joined = grown[k] - normaliser(sizes[k] + 1.0, totals[k] + degree, gamma);
+                scores[k] += joined - terms[k];
             }
         } else if degree > 0.0 {
             // Link t multiplies in `size / (size gamma + total + t)`.

@@ -13,8 +13,8 @@ use super::state::State;
 use super::Generator;
 use crate::Result;
 
-pub const LOG_SD_A: f64 = 2.0;
-pub const LOG_SD_B: f64 = 4.0;
+const LOG_SD_A: f64 = 2.0;
+const LOG_SD_B: f64 = 4.0;
 const LOG_SD_GAMMA: f64 = 2.0;
 
 impl State<'_> {
@@ -74,11 +74,7 @@ fn learn_prior(
     lists: &[BlockList],
     rng: &mut Generator,
 ) -> [f64; 2] {
-    let density = |[a, b]: [f64; 2]| {
-        let prior = BlockPrior::new(likelihood, [a, b]);
-        let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
-        blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
-    };
+    let density = |values| log_posterior(likelihood, values, lists);
     let informative =
         lists.iter().flat_map(|list| &list.links).filter(|&&links| links > 0.0).count() as f64;
     let [learn_a, learn_b] = fixed.map(|value| value.is_none());
@@ -91,8 +87,15 @@ fn learn_prior(
     values
 }
 
+/// The log density of `ln a` and `ln b` given these blocks, up to a constant.
+pub fn log_posterior(likelihood: Likelihood, [a, b]: [f64; 2], lists: &[BlockList]) -> f64 {
+    let prior = BlockPrior::new(likelihood, [a, b]);
+    let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
+    blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
+}
+
 /// The log density of `ln(value)`, up to a constant.
-pub fn log_normal(value: f64, sd: f64) -> f64 {
+fn log_normal(value: f64, sd: f64) -> f64 {
     -0.5 * (value.ln() / sd).powi(2)
 }
 

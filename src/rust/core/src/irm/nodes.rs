@@ -181,7 +181,8 @@ let [before, after, _] = batch.evaluate(&blocks.between, 2, width);
         }
         for (group, column, new_links, _) in profile.entries() {
             if column != slot || !blocks.relation.is_one_mode() {
-                gain += blocks.between.link_rise(table.links[table.start(group, slot) + column], new_links);
+                let links = table.links[table.start(group, slot) + column];
+                gain += blocks.between.link_rise(links, new_links);
             }
         }
         gain
@@ -224,7 +225,8 @@ vectorized! {
         let (size, sizes) = (own.sizes[slots[0]] + own.sizes[slots[1]], &other.sizes[..width]);
         let mut gain = 0.0;
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
-            let (first, second) = (table.counts(group, slots[0], width), table.counts(group, slots[1], width));
+            let first = table.counts(group, slots[0], width);
+            let second = table.counts(group, slots[1], width);
             batch.set(width, #[inline(always)] |k| {
                 (first.0[k] + second.0[k], size * sizes[k] * layers - first.1[k] - second.1[k])
             });
@@ -234,7 +236,8 @@ vectorized! {
                 merged.iter_mut().zip(terms).for_each(|(merged, term)| *merged -= term);
             }
             for ((merged, &first), &second) in merged.iter_mut().zip(first.0).zip(second.0) {
-                *merged += blocks.between.link_rise(first, second) - blocks.between.link_rise(0.0, second);
+                let rise = |links| blocks.between.link_rise(links, second);
+                *merged += rise(first) - rise(0.0);
             }
             if blocks.relation.is_one_mode() {
                 (merged[slots[0]], merged[slots[1]]) = (0.0, 0.0);

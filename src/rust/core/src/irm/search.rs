@@ -27,6 +27,9 @@ pub const SWEEPS_PER_DESCENT: usize = 70;
 const FIRST_ROUNDS: usize = 14;
 const LATER_ROUNDS: usize = 8;
 
+/// A smaller gain in log joint only undoes the noise of the last sweep.
+const CLEAR_GAIN: f64 = 15.0;
+
 /// The power of the conditionals at which a partition melts, and the steps in which it cools.
 const MELTED: f64 = 0.3;
 const COOLING_STEPS: usize = 8;
@@ -36,7 +39,7 @@ impl State<'_> {
     pub fn search(&mut self, generations: usize, rng: &mut Generator) -> Result<()> {
         let mut settled = self.descend(FIRST_ROUNDS, rng)?;
         if !settled {
-            // Many clusters can keep each other alive by fitting noise, so try from the other end too.
+            // Many clusters can keep each other alive by fitting noise, so try from one cluster too.
             let one = self
                 .model
                 .types
@@ -96,11 +99,12 @@ impl State<'_> {
             // A round that shrinks a partition further than ever does not count.
             let (mut changes, mut free_round) = (0, false);
             self.update_types(|node_type, clusters| {
-                let merges = merge_best(clusters)?;
-                let shrinking = merges * 10 > clusters.partition().cluster_count;
+                let gains = merge_best(clusters)?;
+                let shrinking = gains.len() * 10 > clusters.partition().cluster_count;
                 free_round |= shrinking && clusters.partition().cluster_count < fewest[node_type];
                 fewest[node_type] = fewest[node_type].min(clusters.partition().cluster_count);
-                changes += merges
+                changes += gains.iter().filter(|&&gain| gain > CLEAR_GAIN).count()
+                    + usize::from(shrinking)
                     + if shrinking {
                         0
                     } else {
@@ -110,7 +114,7 @@ impl State<'_> {
             })?;
             rounds += usize::from(!free_round);
             calm_rounds = if changes == 0 { calm_rounds + 1 } else { 0 };
-            if calm_rounds == 3 {
+            if calm_rounds == 4 {
                 return Ok(moved * 50 < nodes);
             }
         }
@@ -181,8 +185,8 @@ fn excess(clusters: &dyn Clusters) -> usize {
 }
 
 /// Merges up to a fifth of the clusters away, best pairs first, while the log joint rises or there
-/// are too many. Returns the number of merges.
-fn merge_best(clusters: &mut dyn Clusters) -> Result<usize> {
+/// are too many. Returns the gain of each merge.
+fn merge_best(clusters: &mut dyn Clusters) -> Result<Vec<f64>> {
     let slots = Vec::from_iter(clusters.partition().clusters());
     let mut regrouper = Regrouper::new(clusters)?;
     let pinned = Vec::from_iter(slots.iter().map(|&slot| regrouper.holds_given(slot)));
@@ -199,19 +203,19 @@ fn merge_best(clusters: &mut dyn Clusters) -> Result<usize> {
         }
     }
     best.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut used, mut merges) = (vec![false; slots.len()], 0);
+    let (mut used, mut gains) = (vec![false; slots.len()], Vec::new());
     for &(gain, pair) in &best[..(slots.len() * 2).div_ceil(5)] {
         let wanted = gain > 0.0 || (gain.is_finite() && excess(regrouper.clusters) > 0);
         if wanted && !used[pair[0]] && !used[pair[1]] {
             (used[pair[0]], used[pair[1]]) = (true, true);
             regrouper.merge(pair.map(|end| slots[end]))?;
-            merges += 1;
+            gains.push(gain);
         }
     }
-    Ok(merges)
+    Ok(gains)
 }
 
-/// Tries to split each cluster once, and returns how often that raised the log joint.
+/// Tries to split each cluster once, and returns how often that clearly paid.
 fn split_each(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize> {
     let slots = Vec::from_iter(clusters.partition().clusters());
     let mut regrouper = Regrouper::new(clusters)?;
@@ -222,10 +226,10 @@ fn split_each(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize>
         if let [first, second] = anchors[..] {
             if regrouper.may_grow() && regrouper.is_free(second) {
                 let anchors = [first as usize, second as usize];
-                splits +=
-                    usize::from(
-                        regrouper.split_if(anchors, REHEARSALS, rng, |gain, _| gain > 0.0)?,
-                    );
+                regrouper.split_if(anchors, REHEARSALS, rng, |gain, _| {
+                    splits += usize::from(gain > CLEAR_GAIN);
+                    gain > 0.0
+                })?;
             }
         }
     }
@@ -245,8 +249,10 @@ fn redeal_some(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize
         let anchors = [(); 2].map(|()| rng.random_range(0..n));
         let slots = regrouper.slots_of(anchors);
         if slots[0] != slots[1] && !regrouper.holds_given(slots[1]) {
-            changes +=
-                usize::from(regrouper.redeal_if(anchors, REHEARSALS, rng, |gain, _| gain > 3.0)?);
+            regrouper.redeal_if(anchors, REHEARSALS, rng, |gain, _| {
+                changes += usize::from(gain > CLEAR_GAIN);
+                gain > 0.0
+            })?;
         }
     }
     Ok(changes)

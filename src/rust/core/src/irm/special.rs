@@ -96,6 +96,21 @@ pub fn ln_rising(start: f64, steps: f64) -> f64 {
         + (stirling_tail(over_to) - stirling_tail(over_from))
 }
 
+/// Whether [`ln_rising_short`] applies.
+#[inline(always)]
+pub fn is_short_rise(start: f64, steps: f64) -> bool {
+    start >= 24.0 * (steps + 1.0)
+}
+
+/// [`ln_rising`] as a series around the middle factor, at a third of the cost.
+#[inline(always)]
+pub fn ln_rising_short(start: f64, steps: f64) -> f64 {
+    let middle = start + 0.5 * (steps - 1.0);
+    let (z, square) = (1.0 / (middle * middle), steps * steps);
+    let series = (square - 1.0) * z * (1.0 / 24.0 + z * (square * (3.0 / 960.0) - 7.0 / 960.0));
+    steps * (ln(middle) - series)
+}
+
 #[inline(always)]
 pub fn ln_beta(a: f64, b: f64) -> f64 {
     ln_gamma_over(a, 1.0) - ln_rising(b, a)
@@ -126,6 +141,8 @@ mod tests {
             let tolerance = 1e-10 + 1e-13 * (a + b);
             assert!((ln_gamma_over(a, b) - ln_gamma(a) + a * b.ln()).abs() < tolerance, "{a} {b}");
             assert!((ln_rising(a, b) - ln_gamma(a + b) + ln_gamma(a)).abs() < tolerance, "{a} {b}");
+            let short = ln_rising_short(a, b) - ln_rising(a, b);
+            assert!(!is_short_rise(a, b) || short.abs() < 1e-10 + 1e-11 * b, "{a} {b}");
             assert!(a < LARGE || (ln_gamma_large(a) - ln_gamma(a)).abs() < tolerance, "{a}");
         }
     }

@@ -135,7 +135,7 @@ impl<'c> Regrouper<'c> {
         rehearsals: usize,
         rng: &mut Generator,
         accept: impl FnOnce(f64, f64) -> bool,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let slots = self.slots_of(anchors);
         let merge_gain = self.merge_gain(slots);
         let second = memory::collect(self.members[slots[1]].iter().copied())?;
@@ -149,7 +149,7 @@ impl<'c> Regrouper<'c> {
             self.members[slots[0]].retain(|&node| partition.slot_of(node as usize) == slots[0]);
             self.members[slots[1]] = second;
         }
-        Ok(accepted)
+        Ok(())
     }
 
     fn propose_split_or_merge(&mut self, rng: &mut Generator) -> Result<()> {

@@ -35,7 +35,7 @@ impl Start {
         let guess = guess_parameters(model);
         let mut state = State::new(model, &labels.collect::<Result<Vec<_>>>()?, &guess, control)?;
         if matches!(self, Self::Search) {
-            // A prior that the user fixed may be too wide for random clusters to take shape under it.
+            // Random clusters may not take shape under a prior that the user fixed.
             state.refresh()?;
             state.sweep_all(3, 1.0, rng)?;
         }

@@ -3,8 +3,8 @@
 //! Cluster `k` takes a Beta(1, alpha) part of what earlier clusters left, and the last one takes
 //! the rest. The hyperparameters have the sampler's priors, and go to the mode of their logs.
 
-use crate::irm::hyper::{log_normal, LOG_SD_A, LOG_SD_B};
-use crate::irm::likelihood::{BlockList, BlockPrior, Likelihood};
+use crate::irm::hyper::log_posterior;
+use crate::irm::likelihood::{BlockList, Likelihood};
 use crate::irm::model::HYPER_RANGE;
 use crate::irm::special::ln_beta;
 
@@ -43,11 +43,7 @@ pub fn best_alpha(sizes: &[f64], alpha: f64) -> f64 {
 
 /// Moves b, which sets the mean, and then a and b together, which keeps it, in rounds.
 pub fn best_prior(mut values: [f64; 2], fixed: [Option<f64>; 2], lists: &[BlockList]) -> [f64; 2] {
-    let density = |[a, b]: [f64; 2]| {
-        let prior = BlockPrior::new(Likelihood::Bernoulli, [a, b]);
-        let blocks: f64 = lists.iter().map(|list| list.log_marginal(&prior)).sum();
-        blocks + log_normal(a, LOG_SD_A) + log_normal(b, LOG_SD_B)
-    };
+    let density = |values| log_posterior(Likelihood::Bernoulli, values, lists);
     let [learn_a, learn_b] = fixed.map(|value| value.is_none());
     for _ in 0..MAX_ROUNDS {
         let before = values;
