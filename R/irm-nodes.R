@@ -160,10 +160,15 @@ find_pairs <- function(pairs, data, relation, arg, call) {
   for (at in unique(found$relation)) {
     own <- found$relation == at
     types <- data$types[c(data$relations[[at]]$rows, data$relations[[at]]$columns)]
-    found$from[own] <- find_nodes(column(1)[own], types[[1]], arg, call)
-    found$to[own] <- find_nodes(column(2)[own], types[[2]], arg, call)
+    found$from[own] <- find_nodes(only(column(1), own), types[[1]], arg, call)
+    found$to[own] <- find_nodes(only(column(2), own), types[[2]], arg, call)
   }
   found
+}
+
+# `x[keep]`, without a copy if that is all of it.
+only <- function(x, keep) {
+  if (all(keep)) x else x[keep]
 }
 
 check_pairs <- function(pairs, width, arg, call) {

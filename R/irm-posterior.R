@@ -167,7 +167,7 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
   predicted <- numeric(length(cells$from))
   for (relation in unique(cells$relation)) {
     own <- cells$relation == relation
-    queries <- c(list(relation = relation, type = type), lapply(cells[-1], `[`, own))
+    queries <- c(list(relation = relation, type = type), lapply(cells[-1], only, own))
     predicted[own] <- run_core(
       function(host) core_irm_predict(model, draws, parameters, queries, host), threads,
       label = if (progress) function(stage) "Predicting", call = call

@@ -24,8 +24,8 @@ A matrix with the senders' (or rows') clusters in its rows.
 \description{
 The posterior mean of each block's rate, given the point estimate and the posterior median of
 each hyperparameter. For the Bernoulli model that is \eqn{(a + n) / (a + b + N)}, where the block
-has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}. With
-degree correction it is the rate between nodes of average weight, and unobserved cells are
+has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}.
+With degree correction it is the rate between nodes of average weight, and unobserved cells are
 imputed and counted.
 }
 \examples{

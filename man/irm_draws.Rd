@@ -12,13 +12,14 @@ coclustering(fit, nodes = NULL, side = "rows")
 \arguments{
 \item{fit}{A fit from \code{\link[=irm_gibbs]{irm_gibbs()}}.}
 
-\item{side}{\code{"rows"}, \code{"columns"} or the name of a type. A one-mode fit has one partition for both.}
+\item{side}{\code{"rows"}, \code{"columns"} or the name of a type. A one-mode fit has one partition for
+both.}
 
 \item{nodes}{Names or positions; \code{NULL} is all nodes. At most 10,000, since the result is dense.}
 }
 \value{
-\code{irm_draws()} gives an integer matrix of draws by nodes, with the chains stacked. Its rows
-belong to \code{fit$trace[fit$trace$kept, ]}. \code{coclustering()} gives a symmetric matrix.
+\code{irm_draws()} gives an integer matrix of draws by nodes, with the chains stacked. Its
+rows belong to \code{fit$trace[fit$trace$kept, ]}. \code{coclustering()} gives a symmetric matrix.
 }
 \description{
 \code{irm_draws()} gives the stored partitions, and \code{coclustering()} the posterior probability that

@@ -61,9 +61,9 @@ and another between them. \code{NULL} is \code{"shared"} unless \code{a} or \cod
 
 \item{max_clusters}{A cap on the number of clusters: one number, or numbers named by type.}
 
-\item{given}{Known labels, with \code{NA} for the other nodes. Nodes with the same label stay together,
-and nodes with different labels stay apart. A named vector may leave nodes out. With several
-types, a list named by type.}
+\item{given}{Known labels, with \code{NA} for the other nodes. Nodes with the same label stay
+together, and nodes with different labels stay apart. A named vector may leave nodes out. With
+several types, a list named by type.}
 
 \item{directed}{Whether arcs have a direction. \code{NULL} follows the input: a matrix is directed
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in
@@ -81,13 +81,12 @@ third column says which.}
 \item{cluster_relations}{Whether the relations of a list or array are clustered too.}
 
 \item{init}{Where chains start. \code{"auto"} searches for a good partition from small random
-clusters, so it differs between chains; it searches for longer if \code{warmup} is longer.
-The others are \code{"singletons"}, \code{"one"}, a membership (a list, with
-several types), or an earlier fit, whose chains then go on from their last state: give the
-same data and priors, and \code{warmup = 0}. The new fit holds only the new draws.}
+clusters, so it differs between chains; it searches for longer if \code{warmup} is longer. The
+others are \code{"singletons"}, \code{"one"}, a membership (a list, with several types), or an earlier
+fit, whose chains then go on from their last state: give the same data and priors, and \code{warmup = 0}. The new fit holds only the new draws.}
 
-\item{split_merge}{Split-merge proposals per sweep; 0 turns them off. \code{NULL} picks a number during
-the warm-up that adds about a quarter to the cost of a sweep.}
+\item{split_merge}{Split-merge proposals per sweep; 0 turns them off. \code{NULL} picks a number
+during the warm-up that adds about a quarter to the cost of a sweep.}
 
 \item{thin}{Every \code{thin}-th sweep is kept as a draw. \code{NULL} keeps as many as fit in 25 million
 labels (100 MB). More than 500 million labels are refused.}
@@ -101,10 +100,9 @@ A fit of class \code{flowblocks_irm}, which is also an igraph \code{communities}
 fields with \code{$}:
 \itemize{
 \item \code{membership}: the point estimate, with cluster 1 the largest. It minimises the posterior
-expected variation of information (Wade and Ghahramani 2018), by a greedy search from the best
-of the draws, with no more clusters than some draw has.
-A two-mode fit lists rows and then columns, in different clusters; a bipartite
-igraph object keeps its order of vertices.
+expected variation of information (Wade and Ghahramani 2018), by a greedy search from the
+best of the draws, with no more clusters than some draw has. A two-mode fit lists rows and
+then columns, in different clusters; a bipartite igraph object keeps its order of vertices.
 \item \code{certainty}: for each node, the share of draws that agree with its label. Each cluster of a
 draw stands for the estimated cluster that holds most of its nodes.
 \item \code{rows}, \code{columns}: in a two-mode fit, the two memberships, each counted from 1.
@@ -122,16 +120,16 @@ the same way, whether or not they link to each other.
 \section{The model}{
 
 The labels \eqn{z} follow a Chinese restaurant process with concentration \code{alpha}. Each pair of
-clusters \eqn{(k, l)} is a block with a rate \eqn{\theta_{kl}}, and each cell \eqn{x_{ij}} depends
-only on its block. The rates are integrated out.
+clusters \eqn{(k, l)} is a block with a rate \eqn{\theta_{kl}}, and each cell \eqn{x_{ij}}
+depends only on its block. The rates are integrated out.
 \itemize{
 \item \code{"bernoulli"}: \eqn{\theta \sim \mathrm{Beta}(a, b)} is the probability of a link. A block with
 \eqn{n} links among \eqn{N} observed pairs has the likelihood
 \eqn{B(a + n, b + N - n) / B(a, b)}. Any positive weight counts as a link.
-\item \code{"poisson"}: \eqn{\theta \sim \mathrm{Gamma}(a, b)}, with shape \eqn{a} and rate \eqn{b}, is the
-mean of a count. Weights must be whole numbers, and repeated edges add up. A block whose counts
-sum to \eqn{n} has the likelihood
-\eqn{b^a \Gamma(a + n) / (\Gamma(a) (b + N)^{a + n} \prod x_{ij}!)}.
+\item \code{"poisson"}: \eqn{\theta \sim \mathrm{Gamma}(a, b)}, with shape \eqn{a} and rate \eqn{b}, is
+the mean of a count. Weights must be whole numbers, and repeated edges add up. A block whose
+counts sum to \eqn{n} has the likelihood \eqn{b^a \Gamma(a + n) / (\Gamma(a) (b + N)^{a + n}
+  \prod x_{ij}!)}.
 \item \code{"degree_corrected"}: counts with the mean \eqn{w_i w_j \theta_{kl}}, so that hubs need no
 clusters of their own (Herlau et al. 2014). In a cluster of \eqn{m} nodes the weights are
 \eqn{m} times a Dirichlet(\eqn{\gamma}) vector. They sum to \eqn{m}, so each block keeps its
@@ -156,8 +154,8 @@ suits dense graphs only. All lie between 1e-10 and 1e10.
 
 \code{gamma = "auto"} fixes \code{gamma} at a third of the value that best fits the degrees of the whole
 graph. The weights are then so free that sorting nodes by degree gains little, which is the point
-of the correction. A learned \code{gamma} fits the degrees better, but tends to collect the nodes with
-few links in a cluster of their own.
+of the correction. A learned \code{gamma} fits the degrees better and can predict links better, but tends
+to collect the nodes with few links in a cluster of their own.
 
 \code{max_clusters} and \code{given} condition the posterior on the partitions that obey them.
 }
@@ -169,8 +167,8 @@ A sweep draws each node's label from its exact conditional, proposes to split an
 number of clusters times the number of edges and nodes. Memory follows the edges and the square
 of the number of clusters.
 
-\code{set.seed()} fixes the result, on any number of threads or \link[=flowblocks-workers]{workers}. Printing
-a fit says whether its chains agree; see \code{\link[=irm_diagnostics]{irm_diagnostics()}}.
+\code{set.seed()} fixes the result, on any number of threads or \link[=flowblocks-workers]{workers}.
+Printing a fit says whether its chains agree; see \code{\link[=irm_diagnostics]{irm_diagnostics()}}.
 }
 
 \examples{

@@ -26,8 +26,8 @@ million expected edges are refused.
 }
 \description{
 Draws labels from the Chinese restaurant process, a link probability for each block from
-Beta(\code{a}, \code{b}), and then each link. It takes time proportional to the edges and blocks, so a small
-\code{a / b} gives large sparse graphs quickly.
+Beta(\code{a}, \code{b}), and then each link. It takes time proportional to the edges and blocks, so a
+small \code{a / b} gives large sparse graphs quickly.
 }
 \examples{
 set.seed(1)

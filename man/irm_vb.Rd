@@ -48,9 +48,9 @@ and another between them. \code{NULL} is \code{"shared"} unless \code{a} or \cod
 
 \item{max_clusters}{A cap on the number of clusters: one number, or numbers named by type.}
 
-\item{given}{Known labels, with \code{NA} for the other nodes. Nodes with the same label stay together,
-and nodes with different labels stay apart. A named vector may leave nodes out. With several
-types, a list named by type.}
+\item{given}{Known labels, with \code{NA} for the other nodes. Nodes with the same label stay
+together, and nodes with different labels stay apart. A named vector may leave nodes out. With
+several types, a list named by type.}
 
 \item{directed}{Whether arcs have a direction. \code{NULL} follows the input: a matrix is directed
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in

@@ -23,7 +23,8 @@ soft_membership(fit, side = "rows")
 \arguments{
 \item{fit, object}{A fit from \code{\link[=irm_vb]{irm_vb()}}.}
 
-\item{side}{\code{"rows"}, \code{"columns"} or the name of a type. A one-mode fit has one partition for both.}
+\item{side}{\code{"rows"}, \code{"columns"} or the name of a type. A one-mode fit has one partition for
+both.}
 
 \item{pairs}{A matrix or data frame with two columns, where text means names and numbers mean
 positions.}
