@@ -37,8 +37,8 @@
 #'
 #' `gamma = "auto"` fixes `gamma` at a third of the value that best fits the degrees of the whole
 #' graph. The weights are then so free that sorting nodes by degree gains little, which is the point
-#' of the correction. A learned `gamma` fits the degrees better and can predict links better, but tends
-#' to collect the nodes with few links in a cluster of their own.
+#' of the correction. A learned `gamma` fits the degrees better and can predict links better, but
+#' tends to collect the nodes with few links in a cluster of their own.
 #'
 #' `max_clusters` and `given` condition the posterior on the partitions that obey them.
 #'

@@ -154,8 +154,8 @@ suits dense graphs only. All lie between 1e-10 and 1e10.
 
 \code{gamma = "auto"} fixes \code{gamma} at a third of the value that best fits the degrees of the whole
 graph. The weights are then so free that sorting nodes by degree gains little, which is the point
-of the correction. A learned \code{gamma} fits the degrees better and can predict links better, but tends
-to collect the nodes with few links in a cluster of their own.
+of the correction. A learned \code{gamma} fits the degrees better and can predict links better, but
+tends to collect the nodes with few links in a cluster of their own.
 
 \code{max_clusters} and \code{given} condition the posterior on the partitions that obey them.
 }

@@ -12,7 +12,7 @@ use rand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::gibbs::{sweep, Clusters};
-use super::model::Model;
+use super::model::{Model, NodeType};
 use super::partition::Partition;
 use super::split_merge::{Regrouper, REHEARSALS};
 use super::start::obey_given;
@@ -39,13 +39,9 @@ impl State<'_> {
     pub fn search(&mut self, generations: usize, rng: &mut Generator) -> Result<()> {
         let mut settled = self.descend(FIRST_ROUNDS, rng)?;
         if !settled {
-            // Many clusters can keep each other alive by fitting noise, so try from one cluster too.
-            let one = self
-                .model
-                .types
-                .iter()
-                .map(|nodes| obey_given(&memory::filled(nodes.size, 0)?, nodes));
-            let one = one.collect::<Result<Vec<_>>>()?;
+            // Many clusters can keep each other alive by fitting noise, so try from one as well.
+            let together = |nodes: &NodeType| obey_given(&memory::filled(nodes.size, 0)?, nodes);
+            let one = self.model.types.iter().map(together).collect::<Result<Vec<_>>>()?;
             self.keep_better(|state| {
                 state.restart(&one)?;
                 state.descend(LATER_ROUNDS, rng).map(drop)
