@@ -43,7 +43,7 @@ core_irm_vb_predict <- function(ends, rates, cells, host) .Call(wrap__core_irm_v
 
 core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, settings, host)
 
-core_number_nodes <- function(from, to) .Call(wrap__core_number_nodes, from, to)
+core_number_nodes <- function(from, to, host) .Call(wrap__core_number_nodes, from, to, host)
 
 core_dense_cells <- function(matrix, rows) .Call(wrap__core_dense_cells, matrix, rows)
 

@@ -100,7 +100,7 @@ number_nodes <- function(from, to, call) {
     to <- common(to)
   }
   key <- if (is.character(from)) enc2utf8 else identity
-  numbered <- core_value(core_number_nodes(key(from), key(to)), call = call)
+  numbered <- run_core(function(host) core_number_nodes(key(from), key(to), host), call = call)
   ids <- from[numbered$first_edge]
   ids[numbered$first_is_to] <- to[numbered$first_edge[numbered$first_is_to]]
   list(from = numbered$from, to = numbered$to, names = as_labels(ids))
@@ -153,8 +153,11 @@ check_slots <- function(x, arg, call) {
 # Any Matrix class as a dgCMatrix.
 as_sparse <- function(x, arg, call, drop_zeros = TRUE) {
   check_slots(x, arg, call)
-  for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
-  if (drop_zeros) Matrix::drop0(x) else x
+  # An interrupt inside Matrix's C code would leak its working copy.
+  suspendInterrupts({
+    for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) x <- methods::as(x, class)
+    if (drop_zeros) Matrix::drop0(x) else x
+  })
 }
 
 sparse_cells <- function(x, call) {

@@ -23,7 +23,8 @@
 #' @section Limits:
 #' A graph can have up to 100 million nodes and one billion edges, as far as memory allows.
 #' Vectors of labels have the first limit. Vectors of weights, lists of pairs, and the base matrices
-#' of [flow_expand()] and [plot_matrix()] have the second. Larger input is refused at once.
+#' of [flow_expand()] and [plot_matrix()] have the second. Larger input is refused at once. The
+#' counts that an IRM models can add up to 1e15.
 #'
 #' @examples
 #' edges <- data.frame(from = c("a", "b", "c"), to = c("b", "c", "a"), weight = c(2, 1, 1))

@@ -62,7 +62,7 @@ check_prune <- function(prune, call) {
     FALSE
   } else if (isTRUE(prune)) {
     mcl_prune()
-  } else if (inherits(prune, "flowblocks_prune")) {
+  } else if (inherits(prune, "flowblocks_prune") && is.list(prune)) {
     new_prune(prune$threshold, prune$select, prune$recover, prune$mass, call)
   } else {
     abort_value(prune, "FALSE or the result of mcl_prune()", "prune", call)

@@ -37,6 +37,7 @@ line_number <- function(source, position) {
 
 # Raises a binding's complaint about the file's content under the file's name.
 name_the_file <- function(result, source, remedy = NULL) {
+  suspendInterrupts(result)
   if (is.list(result) && identical(result$failure, "invalid")) {
     abort_file(source, "{result$message}", remedy)
   }

@@ -24,7 +24,7 @@ check_threads <- function(threads, call = parent.frame()) {
 
 # Runs `job(host)`, which passes `host` to a binding. The binding calls `host$watch()` ten times a
 # second. Nothing may jump over Rust's frames, so an interrupt or error in there is held until Rust
-# has returned.
+# has returned. Elsewhere interrupts wait: R would raise one from an allocation that Rust asks for.
 #
 # `label(stage)` titles the progress bar; `NULL` hides it. `remedy` is advice for lack of memory.
 run_core <- function(job, threads = 1L, label = NULL, remedy = NULL, call = parent.frame()) {
@@ -41,12 +41,12 @@ run_core <- function(job, threads = 1L, label = NULL, remedy = NULL, call = pare
       percent <- min(100 * done / max(total, 1), 100)
       cli::cli_progress_update(set = percent, status = label(stage), id = bar, .envir = frame)
     }
-    Sys.sleep(0) # Lets R notice a pending interrupt.
+    allowInterrupts(Sys.sleep(0)) # Lets R notice a pending interrupt.
     TRUE
   }
   watch <- function(...) tryCatch(report(...), interrupt = hold, error = hold)
 
-  result <- job(list(threads = threads, watch = watch))
+  result <- suspendInterrupts(job(list(threads = threads, watch = watch)))
   if (inherits(held, "error")) stop(held)
   core_value(result, remedy, call)
 }
@@ -58,8 +58,9 @@ new_progress_bar <- function(frame) {
   )
 }
 
-# Raises the failure that a binding returned, if any.
+# Evaluates the call of a binding, and raises the failure that it returned, if any.
 core_value <- function(result, remedy = NULL, call = parent.frame()) {
+  suspendInterrupts(result)
   if (!is.list(result) || !identical(names(result)[1], "failure")) {
     return(result)
   }

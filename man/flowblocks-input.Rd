@@ -34,7 +34,8 @@ Weights must be finite and not negative. An edge of weight 0 is no edge, but its
 
 A graph can have up to 100 million nodes and one billion edges, as far as memory allows.
 Vectors of labels have the first limit. Vectors of weights, lists of pairs, and the base matrices
-of \code{\link[=flow_expand]{flow_expand()}} and \code{\link[=plot_matrix]{plot_matrix()}} have the second. Larger input is refused at once.
+of \code{\link[=flow_expand]{flow_expand()}} and \code{\link[=plot_matrix]{plot_matrix()}} have the second. Larger input is refused at once. The
+counts that an IRM models can add up to 1e15.
 }
 
 \examples{

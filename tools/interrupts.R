@@ -5,6 +5,14 @@
 #
 # On a busy machine, `cpu` says how much work was done between the signal and the stop.
 
+chosen <- commandArgs(trailingOnly = TRUE)
+# Unless this is set from the start, glibc keeps large freed blocks, which would look like a leak.
+if (Sys.getenv("MALLOC_MMAP_THRESHOLD_") == "") {
+  quit(status = system2(
+    "Rscript", c("tools/interrupts.R", chosen), env = "MALLOC_MMAP_THRESHOLD_=131072"
+  ))
+}
+
 library(flowblocks)
 options(flowblocks.threads = 2, cli.progress_show_after = Inf)
 set.seed(1)
@@ -27,7 +35,8 @@ written <- function(table, ...) {
 phases <- list(
   graph = function() {
     edges <- random_edges(1e6, 5e6)
-    function() mirror_edges(edges)
+    cells <- Matrix::sparseMatrix(edges$from, edges$to, x = 1, dims = c(1e6, 1e6))
+    function() mirror_edges(if (stats::runif(1) < 0.5) edges else cells)
   },
   mcl = function() {
     edges <- random_edges(2e4, 1e5)
@@ -44,7 +53,7 @@ phases <- list(
   point_estimate = function() {
     core <- asNamespace("flowblocks")
     draws <- matrix(sample.int(30, 1e7, TRUE), 200)
-    type <- list(n = ncol(draws), max_clusters = 30L, given = rep(NA_integer_, ncol(draws)))
+    type <- list(alpha = 1, max_clusters = 30L, given = rep(NA_integer_, ncol(draws)))
     function() core$run_core(function(host) core$core_irm_summarise(draws, type, 2L, host), 2L)
   },
   predict = function() {
@@ -75,17 +84,21 @@ cpu_seconds <- function(stat = "/proc/self/stat") {
   sum(as.double(scan(stat, "", quiet = TRUE)[14:15])) / 100
 }
 
+# One shell sends every signal, since R ignores Ctrl-C while it starts a command.
+note <- tempfile()
+sender <- pipe(sprintf(
+  "while read delay; do sleep $delay; cat /proc/%1$d/stat > %2$s; kill -INT %1$d; done",
+  Sys.getpid(), shQuote(note)
+), "w")
+
 # Seconds from the signal until R has control again.
 interrupt_once <- function(job) {
-  note <- tempfile()
-  on.exit(unlink(note))
-  sender <- sprintf(
-    "(sleep %.3f; cat /proc/%2$d/stat > %3$s; kill -INT %2$d)",
-    stats::runif(1, 0.05, latest_signal), Sys.getpid(), shQuote(note)
-  )
   tryCatch({
-    system(sender, wait = FALSE)
-    repeat job()
+    writeLines(sprintf("%.3f", stats::runif(1, 0.05, latest_signal)), sender)
+    flush(sender)
+    start <- Sys.time()
+    while (Sys.time() < start + 30) job()
+    stop("The interrupt was lost.")
   }, interrupt = identity)
   c(
     wall = as.double(Sys.time() - file.mtime(note), units = "secs"),
@@ -108,17 +121,16 @@ measure <- function(phase) {
   before <- resources()
   stops <- cbind(early, replicate(rounds - 10, interrupt_once(job)))
   growth <- resources() - before
-  message(phase, " done")
-  data.frame(
+  result <- data.frame(
     phase, median_wall = stats::median(stops["wall", ]), worst_wall = max(stops["wall", ]),
     worst_cpu = max(stops["cpu", ]), as.list(growth)
   )
+  print(result, digits = 2, row.names = FALSE)
+  result
 }
 
 # An interrupt while a package loads would leave it half loaded.
 for (package in c("cli", "data.table", "igraph", "Matrix", "rlang", "utf8")) loadNamespace(package)
-chosen <- commandArgs(trailingOnly = TRUE)
 results <- do.call(rbind, lapply(if (length(chosen) > 0) chosen else names(phases), measure))
-print(results, digits = 2, row.names = FALSE)
 leaks <- results$mb > most_growth_mb | results$threads > 0 | results$files > 0
 quit(status = any(results$worst_wall > 1 | leaks))

@@ -3,6 +3,10 @@
 # Two cliques, of six nodes and of five.
 saved_groups <- stats::setNames(rep(1:2, 6:5), letters[1:11])
 
+expect_cliques <- function(fit) {
+  testthat::expect_equal(fit$types[[1]]$membership %||% fit$membership, saved_groups)
+}
+
 # Each makes a fit, or goes on from the one given as `init`.
 saved_fit_recipes <- local({
   cliques <- 1 * outer(saved_groups, saved_groups, "==")

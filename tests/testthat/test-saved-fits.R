@@ -2,10 +2,6 @@
 
 fixture <- function(format) readRDS(test_path("fixtures", sprintf("fits-format-%d.rds", format)))
 
-expect_cliques <- function(fit) {
-  expect_equal(fit$types[[1]]$membership %||% fit$membership, saved_groups)
-}
-
 for (format in seq_len(fit_format)) {
   fits <- fixture(format)
 

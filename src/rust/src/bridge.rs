@@ -66,13 +66,16 @@ impl<'a> Fields<'a> {
 
 /// Runs `job` off R's thread, under the `host` list from `run_core()`. `job` must not touch R.
 pub fn run<T: Send>(host: &List, job: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
-    let host = Fields(host);
-    let watch: Function = host.get("watch")?;
-    let keep_going = |at: control::Progress| {
-        let arguments = pairlist!(at.stage as f64, at.done as f64, at.total as f64);
-        watch.call(arguments).is_ok_and(|answer| answer.as_bool() == Some(true))
-    };
-    control::run(host.get("threads")?, keep_going, job)
+    control::run(Fields(host).get("threads")?, |at| watch(host, at).is_ok(), job)
+}
+
+/// Reports progress, and fails if the user has asked to stop. Work on R's thread calls it itself.
+pub fn watch(host: &List, at: control::Progress) -> Result<()> {
+    let arguments = pairlist!(at.stage as f64, at.done as f64, at.total as f64);
+    match Fields(host).get::<Function>("watch")?.call(arguments) {
+        Ok(answer) if answer.as_bool() == Some(true) => Ok(()),
+        _ => Err(Error::Interrupted),
+    }
 }
 
 /// The value of `body`, or a description of its failure.

@@ -1,33 +1,37 @@
 //! Bindings for edge lists.
 
 use extendr_api::prelude::*;
+use flowblocks_core::control::Progress;
 use flowblocks_core::graph::Graph;
 use flowblocks_core::groups::fold_groups;
 use flowblocks_core::numbering::number_nodes;
 use flowblocks_core::{memory, modularity::modularity, Error, Result};
 
-use crate::bridge::{respond, run, vector, Fields};
+use crate::bridge::{respond, run, vector, watch, Fields};
+
+/// Some tens of milliseconds of numbering.
+const EDGES_PER_WATCH: usize = 1 << 18;
 
 /// Numbers the nodes of two columns of one type: integer, double or UTF-8 text.
 #[extendr]
-fn core_number_nodes(from: Robj, to: Robj) -> Robj {
+fn core_number_nodes(from: Robj, to: Robj, host: List) -> Robj {
     respond(|| {
         if let (Some(from), Some(to)) = (from.as_integer_slice(), to.as_integer_slice()) {
-            return number_by(from, to, |&id| id as u64);
+            return number_by(from, to, &host, |&id| id as u64);
         }
         if let (Some(from), Some(to)) = (from.as_real_slice(), to.as_real_slice()) {
             // Adding zero turns -0 into 0.
-            return number_by(from, to, |&id| (id + 0.0).to_bits());
+            return number_by(from, to, &host, |&id| (id + 0.0).to_bits());
         }
         match (Strings::try_from(&from), Strings::try_from(&to)) {
             // R stores each string once, so its address stands for its text.
-            (Ok(from), Ok(to)) => number_by(&from, &to, |text| text.as_ptr() as u64),
+            (Ok(from), Ok(to)) => number_by(&from, &to, &host, |text| text.as_ptr() as u64),
             _ => Err(Error::Invalid("Node ids must be numbers or text.".into())),
         }
     })
 }
 
-fn number_by<T>(from: &[T], to: &[T], key: impl Fn(&T) -> u64) -> Result<List> {
+fn number_by<T>(from: &[T], to: &[T], host: &List, key: impl Fn(&T) -> u64) -> Result<List> {
     memory::claim(2 * from.len() * size_of::<i32>())?;
     let (mut from_nodes, mut to_nodes) = (Integers::new(from.len()), Integers::new(from.len()));
     let mut nodes = [&mut from_nodes[..], &mut to_nodes[..]];
@@ -36,6 +40,10 @@ fn number_by<T>(from: &[T], to: &[T], key: impl Fn(&T) -> u64) -> Result<List> {
         for (column, node) in nodes.iter_mut().zip(ends) {
             column[edge] = (node as i32 + 1).into();
         }
+        if (edge + 1) % EDGES_PER_WATCH == 0 {
+            watch(host, Progress { stage: 0, done: edge as u64, total: from.len() as u64 })?;
+        }
+        Ok(())
     })?;
     Ok(list!(
         from = from_nodes,

@@ -10,7 +10,7 @@ use crate::{memory, Result};
 /// for each node, the place `2 * edge + end` where it first appears.
 pub fn number_nodes(
     keys: impl Iterator<Item = [u64; 2]>,
-    mut emit: impl FnMut(usize, [u32; 2]),
+    mut emit: impl FnMut(usize, [u32; 2]) -> Result<()>,
 ) -> Result<Vec<usize>> {
     let mut numbers = FxHashMap::<u64, u32>::default();
     let mut first_places = Vec::new();
@@ -23,7 +23,7 @@ pub fn number_nodes(
                 first_places.len() as u32 - 1
             })
         });
-        emit(edge, nodes);
+        emit(edge, nodes)?;
     }
     Ok(first_places)
 }
