@@ -34,9 +34,7 @@ new_irm_communities <- function(model, algorithm, ..., class, call) {
   listed <- function(parts) unlist(parts, use.names = FALSE)[order]
   counts <- vapply(nodes, function(type) max(type$membership, 0L), 0L)
   membership <- listed(Map(`+`, lapply(nodes, `[[`, "membership"), cumsum(counts) - counts))
-  names <- if (!all(vapply(nodes, function(type) is.null(type$names), NA))) {
-    listed(lapply(nodes, function(type) node_labels(type$names, seq_len(type$n))))
-  }
+  names <- joint_names(nodes)[order]
   first <- model$relations[[1]]
   network <- first$layers[[1]]
   one_graph <- length(nodes) == 1 && length(layer_table(model)$name) == 1

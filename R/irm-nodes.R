@@ -212,7 +212,7 @@ listing_order <- function(data) {
 as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   types <- data$types
   if (inherits(x, "flowblocks_fit")) check_fit(x, arg, call)
-  if (inherits(x, "flowblocks_irm")) {
+  if (inherits(x, c("flowblocks_irm", "flowblocks_irm_vb"))) {
     x <- lapply(x$types, `[[`, "membership")
     if (length(x) == length(types) && !setequal(names(x), names(types))) x <- unname(x)
   } else if (inherits(x, "communities")) {
@@ -228,16 +228,31 @@ as_label_sets <- function(x, data, arg, call, partial = FALSE) {
       types, names(types))
 }
 
+# Splits one vector by name if names tell all nodes apart, or else in the order of a fit.
 split_by_types <- function(labels, data, arg, call) {
-  sizes <- vapply(Filter(function(type) !type$is_layers, data$types), `[[`, 0L, "n")
+  nodes <- Filter(function(type) !type$is_layers, data$types)
+  sizes <- vapply(nodes, `[[`, 0L, "n")
   if (length(sizes) == 1) {
     return(stats::setNames(list(labels), names(sizes)))
   }
-  if (!is.atomic(labels) || length(labels) != sum(sizes)) {
+  known <- if (!is.null(names(labels))) joint_names(nodes)
+  if (is.atomic(labels) && !is.null(known) && !anyDuplicated(known)) {
+    labels <- unname(in_node_order(labels, list(n = sum(sizes), names = known), arg, call))
+  } else if (is.atomic(labels) && length(labels) == sum(sizes)) {
+    labels <- labels[order(listing_order(data))]
+  } else {
     rule <- paste0("a list with the labels of each type (", toString(names(sizes)), ")")
     abort_value(labels, rule, arg, call)
   }
-  split(unname(labels)[order(listing_order(data))], factor(rep(names(sizes), sizes), names(sizes)))
+  split(labels, factor(rep(names(sizes), sizes), names(sizes)))
+}
+
+# The names of these types' nodes, type after type, or NULL if none has names.
+joint_names <- function(types) {
+  if (all(vapply(types, function(type) is.null(type$names), NA))) {
+    return(NULL)
+  }
+  unlist(lapply(types, function(type) node_labels(type$names, seq_len(type$n))), use.names = FALSE)
 }
 
 as_label_set <- function(labels, type, name, arg, call, partial) {

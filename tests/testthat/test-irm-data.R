@@ -127,3 +127,24 @@ test_that("each relation of a fit can be asked for", {
   expect_error(predict(fit, cbind(1, 2)), "3 columns")
   expect_output(print(fit), "2 clusters of feature")
 })
+
+test_that("the labels of two-mode data are matched by name", {
+  x <- kronecker(rbind(c(1, 0, 1), c(0, 1, 1)), matrix(1, 4, 3))
+  rows <- rep(1:2, each = 4)
+  columns <- rep(1:3, each = 3)
+  expected <- irm_log_joint(x, list(rows, columns))
+  mixed <- c(1, 5, 2, 6, 3, 7, 4, 8)
+  # With the second prefix, rows and columns share names.
+  for (prefix in c("c", "r")) {
+    dimnames(x) <- list(paste0("r", 1:8), paste0(prefix, 1:9))
+    labels <- stats::setNames(c(rows, columns), unlist(dimnames(x)))
+    expect_equal(irm_log_joint(x[mixed, ], labels), expected)
+    fit <- irm_vb(x, given = list(rows, columns), starts = 1)
+    expect_equal(irm_log_joint(x[mixed, ], fit), expected)
+  }
+  colnames(x) <- paste0("c", 1:9)
+  expect_equal(irm_log_joint(x, rev(stats::setNames(labels, unlist(dimnames(x))))), expected)
+  set.seed(1)
+  draws <- irm_draws(irm_gibbs(x, 5, 0, 1, given = c(r1 = "a", r2 = "b")))
+  expect_true(all(draws[, "r1"] != draws[, "r2"]))
+})
