@@ -97,10 +97,9 @@ print.flowblocks_irm <- function(x, ...) {
 # A line for each relation, with what was chosen for it.
 format_relations <- function(fit) {
   lines <- vapply(fit$relations, function(relation) {
-    total <- function(count) sum(vapply(relation$layers, count, 0))
     sizes <- vapply(fit$types[c(relation$rows, relation$columns)], `[[`, 0L, "n")
-    hidden <- total(function(layer) length(layer$missing$from))
-    mirrored <- total(function(layer) layer$direction == "mirrored") > 0
+    cells <- count_cells(relation)
+    mirrored <- "mirrored" %in% vapply(relation$layers, `[[`, "", "direction")
     toString(c(
       c(bernoulli = "Bernoulli", poisson = "Poisson", degree_corrected = "Degree-corrected")[
         relation$model
@@ -114,8 +113,8 @@ format_relations <- function(fit) {
         )
       },
       if (length(relation$layers) > 1) count_of(length(relation$layers), "relation"),
-      count_of(total(function(layer) length(layer$from)), "edge"),
-      if (hidden > 0) paste(big_number(hidden), "unobserved")
+      count_of(cells[["links"]], "edge"),
+      if (cells[["unobserved"]] > 0) paste(big_number(cells[["unobserved"]]), "unobserved")
     ))
   }, "")
   if (length(lines) > 1) paste0(encodeString(names(lines)), ": ", lines) else unname(lines)

@@ -111,23 +111,6 @@ diffuse_gamma <- function(relation) {
   signif(exp(best) / 3, 2)
 }
 
-# The degrees on each side of a relation, over all its layers.
-observed_degrees <- function(relation) {
-  arcs <- lapply(relation$layers, function(layer) {
-    arcs <- network_arcs(layer)
-    hidden <- layer$missing
-    if (relation$shape == "undirected") hidden <- Map(c, hidden, rev(hidden))
-    cell <- function(pairs) complex(real = pairs$from, imaginary = pairs$to)
-    seen <- !cell(arcs) %in% cell(hidden) & (relation$loops | arcs$from != arcs$to)
-    lapply(arcs[c("from", "to", "weight")], `[`, seen)
-  })
-  field <- function(name) unlist(lapply(arcs, `[[`, name), use.names = FALSE)
-  sizes <- relation$layers[[1]][c("n", if (relation$shape != "undirected") "n_to")]
-  Map(function(size, end) {
-    c(rowsum(c(field("weight"), numeric(size)), c(field(end), seq_len(size))))
-  }, sizes, c("from", "to")[seq_along(sizes)])
-}
-
 # One number for all blocks, or numbers named "within" and "between".
 between_within <- function(x, arg, call) {
   values <- c(between = NA_real_, within = NA_real_)
@@ -180,12 +163,4 @@ core_model <- function(model) {
     relation
   })
   list(types = lapply(model$types, `[`, c("alpha", "max_clusters", "given")), relations = relations)
-}
-
-# A layer's unobserved pairs as its edges.
-unobserved_network <- function(network, relation) {
-  hidden <- network$missing
-  direction <- if (identical(relation$shape, "undirected")) "undirected" else "directed"
-  network[c("from", "to", "weight", "direction")] <- list(hidden$from, hidden$to, NULL, direction)
-  network
 }

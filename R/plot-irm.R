@@ -117,19 +117,6 @@ plot_irm_adjacency <- function(fit, layers, call) {
   plot_adjacency(cells, sides[[1]], sides[[2]], layers$note) + block_lines(sides[[1]], sides[[2]])
 }
 
-# A layer as its model sees it. Unobserved cells are NA.
-modelled_cells <- function(network, relation, call) {
-  links <- network_arcs(network, call)
-  if (relation$model == "bernoulli") links$weight[] <- 1
-  hidden <- network_arcs(unobserved_network(network, relation), call)
-  cell <- function(arcs) arcs$from + as.double(network$n) * (arcs$to - 1)
-  seen <- (relation$loops | links$from != links$to) & !cell(links) %in% cell(hidden)
-  list(
-    row = c(links$from[seen], hidden$from), column = c(links$to[seen], hidden$to),
-    value = c(links$weight[seen], rep(NA, length(hidden$from)))
-  )
-}
-
 plot_blocks <- function(fit, layers) {
   names <- layer_table(fit)$name
   blocks <- lapply(layers$rows, function(row) block_matrix(fit, names[row]))

@@ -148,3 +148,14 @@ test_that("the labels of two-mode data are matched by name", {
   draws <- irm_draws(irm_gibbs(x, 5, 0, 1, given = c(r1 = "a", r2 = "b")))
   expect_true(all(draws[, "r1"] != draws[, "r2"]))
 })
+
+test_that("a fit prints the numbers of pairs that its model saw", {
+  set.seed(1)
+  shown <- function(x, ...) format_relations(irm_gibbs(x, 1, 0, 1, ...))
+  x <- replace(path_matrix, c(3, 7), NA)
+  expect_match(shown(x), "2 edges, 1 unobserved$")
+  expect_match(shown(x, directed = TRUE), "4 edges, 2 unobserved$")
+  hidden <- rbind(c(1, 2), c(2, 1), c(3, 3))
+  expect_match(shown(x + diag(3), loops = FALSE, missing = hidden), "1 edge, 2 unobserved$")
+  expect_match(shown(edges_of("a-b b-a b-c c-a:0")), "2 edges$")
+})
