@@ -1,6 +1,7 @@
 # The models that `irm_cv()` compares. All are checked before any is fitted.
 
 # For each model its `method`, its `model` (see `irm_model()`) and the `plan` of its runs.
+# Its `add_priors(data)` gives the model of other data on the same nodes.
 # `read(model, cluster_relations)` gives the data.
 cv_candidates <- function(models, shared, read, call) {
   if (is.character(models)) {
@@ -58,12 +59,13 @@ cv_candidate <- function(data, arguments, call) {
     taken <- intersect(names(formals(fun))[-1], names(arguments))
     rlang::exec(fun, ..., !!!arguments[taken], call = call)
   }
-  model <- with_arguments(irm_model, data)
+  add_priors <- function(data) with_arguments(irm_model, data)
+  model <- add_priors(data)
   plan <- if (arguments$method == "vb") {
     with_arguments(vb_plan, model)
   } else {
     settings <- with_arguments(irm_settings, model)
     list(settings = settings, starts = irm_starts(arguments$init, model, settings$chains, call))
   }
-  list(method = arguments$method, model = model, plan = plan)
+  list(method = arguments$method, model = model, plan = plan, add_priors = add_priors)
 }

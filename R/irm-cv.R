@@ -114,6 +114,8 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
     network$missing <- Map(c, network$missing, hidden)
     model$relations[[path[1]]]$layers[[path[2]]] <- network
   }
+  # An automatic gamma must not come from the held-out cells.
+  model <- candidate$add_priors(model)
   pairs <- c(lapply(places[c("relation", "layer")], `[`, cells$relation), cells[c("from", "to")])
   if (candidate$method == "vb") {
     fit <- run_vb(model, candidate$plan, threads, FALSE, call)

@@ -152,3 +152,16 @@ test_that("on cora, degree correction beats simple scores and variational Bayes 
   expect_gt(fitted_auc(irm_vb(graph, missing = pairs, starts = 2)),
             fitted_auc(sample_with("bernoulli")) - 0.02)
 })
+
+test_that("held-out cells do not inform the automatic gamma", {
+  x <- igraph::as_adjacency_matrix(karate, sparse = FALSE)
+  cells <- list(relation = c(1L, 1L), from = c(1L, 1L), to = 2:3, value = c(1, 1))
+  predict_with <- function(count) {
+    x[1, 2:3] <- x[2:3, 1] <- count
+    read <- function(model, cluster_relations) irm_data(x, model)
+    settings <- list(sweeps = 5, warmup = 5, chains = 1)
+    candidate <- cv_candidates("degree_corrected", settings, read, NULL)[[1]]
+    predict_fold(candidate, cells, "presence", 1, 1L, NULL)$probability
+  }
+  expect_identical(predict_with(1), predict_with(500))
+})
