@@ -23,7 +23,8 @@ irm_model <- function(data, alpha = NULL, a = NULL, b = NULL, gamma = "auto", bl
     prior <- list(alpha = alpha[[name]], max_clusters = max_clusters[[name]], given = given[[name]])
     data$types[[name]][names(prior)] <- prior
   }
-  prior <- check_block_prior(a, b, block_prior, data$relations, call)
+  two_mode <- all(vapply(data$relations, `[[`, "", "shape") == "two_mode")
+  prior <- check_block_prior(a, b, block_prior, two_mode, call)
   gamma <- check_gamma(gamma, data$relations, call)
   data$relations <- lapply(data$relations, function(relation) {
     relation$separate_within <- prior$separate && relation$shape != "two_mode"
@@ -59,7 +60,7 @@ check_cap <- function(x, arg, call) {
   check_whole(x, min = 1, arg = arg, call = call)
 }
 
-check_block_prior <- function(a, b, block_prior, relations, call) {
+check_block_prior <- function(a, b, block_prior, two_mode, call) {
   by_place <- any(c(names(a), names(b)) %in% c("within", "between"))
   block_prior <- block_prior %||% if (by_place) "separate" else "shared"
   separate <- check_choice(block_prior, c("shared", "separate"), call = call) == "separate"
@@ -70,7 +71,7 @@ check_block_prior <- function(a, b, block_prior, relations, call) {
       call = call
     )
   }
-  if (separate && all(vapply(relations, `[[`, "", "shape") == "two_mode")) {
+  if (separate && two_mode) {
     abort_argument("Two-mode data has no blocks within clusters to give a separate prior.",
                    call = call)
   }

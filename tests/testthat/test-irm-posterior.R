@@ -101,6 +101,7 @@ test_that("irm_simulate() follows the restaurant and the blocks", {
     expect_false(igraph::any_multiple(graph))
   }
   expect_equal(irm_data(irm_simulate(c(5, 7)))$types$columns$n, 7)
+  expect_error(irm_simulate(c(5, 7), a = c(within = 9, between = 1)), "no blocks within")
   expect_equal(igraph::vcount(irm_simulate(0)), 0)
   expect_error(irm_simulate(1e6), "edges", class = "flowblocks_error_argument")
 })
