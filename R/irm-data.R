@@ -36,7 +36,8 @@ split_relations <- function(x, reading, call) {
   if (is_relation(x)) {
     return(list(links = x))
   }
-  apart <- is_plain_list(x) && (any(vapply(x, is_relation, NA)) || mixes_directions(x, reading))
+  apart <- is_plain_list(x) &&
+    (any(vapply(x, is_relation, NA)) || mixes_directions(x, reading, call))
   if (!apart) {
     return(list(links = list(x = x)))
   }
@@ -44,14 +45,22 @@ split_relations <- function(x, reading, call) {
   stats::setNames(parts, fill_names(names(x), length(x)))
 }
 
-mixes_directions <- function(graphs, reading) {
+mixes_directions <- function(graphs, reading, call) {
   if (!is.null(reading$directed) || isTRUE(reading$two_mode) || reading$cluster_relations) {
     return(FALSE)
   }
   undirected <- vapply(graphs, function(x) {
     is.data.frame(x) || (is_igraph(x) && !igraph::is_directed(x))
   }, NA)
-  any(undirected) && !all(undirected)
+  any(undirected) && !all(vapply(graphs[!undirected], is_symmetric_layer, NA, reading, call))
+}
+
+is_symmetric_layer <- function(x, reading, call) {
+  if (length(dim(x)) != 2) {
+    return(FALSE)
+  }
+  network <- read_layer(x, reading, call)
+  !network$two_mode && !has_direction(network, TRUE)
 }
 
 # Positions stand in for absent names.

@@ -41,8 +41,8 @@ relation has its own blocks, and they share one prior for them. With
 \code{cluster_relations = TRUE} the relations are clustered too, as the type \code{"relations"}, and those
 in one cluster share their blocks.
 
-If one matrix is asymmetric, all count as directed. A list that mixes directed and undirected
-igraph objects or data frames keeps each as it is, with a prior of its own.
+If one matrix is asymmetric, all count as directed. But a list that mixes directed graphs with
+undirected igraph objects or data frames keeps each as it is, with a prior of its own.
 }
 
 \section{Relations between named types}{

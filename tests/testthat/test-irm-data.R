@@ -159,3 +159,9 @@ test_that("a fit prints the numbers of pairs that its model saw", {
   expect_match(shown(x + diag(3), loops = FALSE, missing = hidden), "1 edge, 2 unobserved$")
   expect_match(shown(edges_of("a-b b-a b-c c-a:0")), "2 edges$")
 })
+
+test_that("undirected graphs in a list share one prior, whatever their classes", {
+  graph <- igraph::make_graph(c(1, 2, 2, 3), directed = FALSE)
+  draws <- function(x) withr::with_seed(1, irm_draws(irm_gibbs(x, 20, 5, 1, missing = cbind(1, 3))))
+  expect_identical(draws(list(path_matrix, graph)), draws(list(graph, graph)))
+})
