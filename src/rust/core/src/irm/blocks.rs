@@ -344,9 +344,9 @@ vectorized! {
             let table = &mut blocks.sides[mirror];
             let (links, missing) = table.counts(group, slot, width);
             batch.set(width, |k| (links[k], size * other_sizes[k] - missing[k]));
-batch.set_changed(1, width, |_| (0.0, size));
-batch.set_changed(2, width, |k| (0.0, other_sizes[k] * layers));
-let [term, other_joins, own_joins] = batch.evaluate(&blocks.between, 3, width);
+            batch.set_changed(1, width, |_| (0.0, size));
+            batch.set_changed(2, width, |k| (0.0, other_sizes[k] * layers));
+            let [term, other_joins, own_joins] = batch.evaluate(&blocks.between, 3, width);
             if blocks.relation.is_one_mode() {
                 (term[slot], other_joins[slot], own_joins[slot]) = (0.0, 0.0, 0.0);
             }

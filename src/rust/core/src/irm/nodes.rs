@@ -172,8 +172,8 @@ vectorized! {
             let (links, missing) = table.counts(group, slot, width);
             let (new_links, new_missing) = profile.counts(group, width);
             batch.set(width, |k| (links[k], size * sizes[k] * layers - missing[k]));
-batch.set_changed(1, width, |k| (new_links[k], sizes[k] * layers - new_missing[k]));
-let [before, after, _] = batch.evaluate(&blocks.between, 2, width);
+            batch.set_changed(1, width, |k| (new_links[k], sizes[k] * layers - new_missing[k]));
+            let [before, after, _] = batch.evaluate(&blocks.between, 2, width);
             if blocks.relation.is_one_mode() {
                 after[slot] = before[slot];
             }
