@@ -86,8 +86,8 @@
 #'   others are `"singletons"`, `"one"`, a membership (a list, with several types), or an earlier
 #'   fit, whose chains then go on from their last state: give the same data and priors, and `warmup
 #'   = 0`. The new fit holds only the new draws.
-#' @param split_merge Split-merge proposals per sweep; 0 turns them off. `NULL` picks a number
-#'   during the warm-up that adds about a quarter to the cost of a sweep.
+#' @param split_merge Split-merge proposals per sweep, up to a million; 0 turns them off. `NULL`
+#'   picks a number during the warm-up that adds about a quarter to the cost of a sweep.
 #' @param thin Every `thin`-th sweep is kept as a draw. `NULL` keeps as many as fit in 25 million
 #'   labels (100 MB). More than 500 million labels are refused.
 #' @param threads The most chains that run at once. See [flowblocks-package] for the default.
@@ -179,7 +179,7 @@ irm_settings <- function(model, sweeps, warmup, chains, split_merge, thin, call 
       i = "Raise {.arg thin} to {fitting(max_stored_labels)}, or run fewer {.arg chains}."
     ), call, environment())
   }
-  if (!is.null(split_merge)) split_merge <- check_number(split_merge, 0, 1e9, call = call)
+  if (!is.null(split_merge)) split_merge <- check_number(split_merge, 0, 1e6, call = call)
   list(
     sweeps = sweeps, warmup = warmup, chains = chains, thin = thin, split_merge = split_merge,
     gibbs = TRUE

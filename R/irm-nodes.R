@@ -153,6 +153,7 @@ find_pairs <- function(pairs, data, relation, arg, call) {
   layers <- layer_table(data)
   width <- if (length(layers$name) > 1 && is.null(relation)) 3 else 2
   check_pairs(pairs, width, arg, call)
+  check_length(seq_len(nrow(pairs)), max_edges, arg, call)
   column <- function(at) if (is.data.frame(pairs)) pairs[[at]] else unname(pairs[, at])
   row <- if (width == 3) find_layers(column(3), data, arg, call) else relation %||% 1L
   row <- rep_len(row, nrow(pairs))
@@ -215,7 +216,7 @@ as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   if (inherits(x, c("flowblocks_irm", "flowblocks_irm_vb"))) {
     x <- lapply(x$types, `[[`, "membership")
     if (length(x) == length(types) && !setequal(names(x), names(types))) x <- unname(x)
-  } else if (inherits(x, "communities")) {
+  } else if (inherits(x, "communities") && is.list(x)) {
     x <- stats::setNames(x$membership, x$names)
   }
   if (!is_plain_list(x)) x <- split_by_types(x, data, arg, call)

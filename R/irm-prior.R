@@ -99,7 +99,8 @@ diffuse_gamma <- function(relation) {
   if (relation$model != "degree_corrected") {
     return(1)
   }
-  sides <- lapply(observed_degrees(relation), function(degrees) rle(sort(degrees)))
+  # The core refuses larger totals, and says why.
+  sides <- lapply(observed_degrees(relation), function(degrees) rle(sort(pmin(degrees, 1e15))))
   log_likelihood <- function(log_gamma) {
     gamma <- exp(log_gamma)
     sum(vapply(sides, function(side) {

@@ -58,7 +58,7 @@ print.flowblocks_irm_relation <- function(x, ...) {
 }
 
 is_relation <- function(x) {
-  inherits(x, "flowblocks_irm_relation")
+  inherits(x, "flowblocks_irm_relation") && is.list(x)
 }
 
 check_type_name <- function(x, arg = deparse(substitute(x)), call = parent.frame()) {

@@ -4,7 +4,8 @@
 #' Beta(`a`, `b`), and then each link. It takes time proportional to the edges and blocks, so a
 #' small `a / b` gives large sparse graphs quickly.
 #'
-#' @param n The number of nodes, or for two-mode data the numbers of rows and of columns.
+#' @param n The number of nodes, or for two-mode data the numbers of rows and of columns: up to 10
+#'   million.
 #' @param alpha The concentration: larger values give more clusters.
 #' @param ... Must be empty: later arguments are named.
 #' @param a,b One number each, or `c(within = , between = )` for the blocks within and between
@@ -35,10 +36,10 @@ irm_simulate <- function(n, alpha = 1, ..., a = 1, b = 1, directed = FALSE, loop
   directed <- check_flag(directed) && !two_mode
   loops <- check_flag(loops) || two_mode
 
-  labels <- lapply(unname(n), draw_restaurant, alpha)
+  labels <- lapply(unname(n), draw_restaurant, alpha, call)
   members <- rep_len(lapply(labels, function(z) split(seq_along(z), z)), 2)
   symmetric <- !directed && !two_mode
-  probabilities <- draw_probabilities(lengths(members), shapes, two_mode, symmetric, call)
+  probabilities <- draw_probabilities(lengths(members), shapes, two_mode, symmetric)
   ends <- draw_links(members, probabilities, symmetric, call)
   if (!loops) ends <- ends[, ends[1, ] != ends[2, ], drop = FALSE]
   if (two_mode) ends[2, ] <- ends[2, ] + n[1]
@@ -50,18 +51,18 @@ irm_simulate <- function(n, alpha = 1, ..., a = 1, b = 1, directed = FALSE, loop
 }
 
 # Node i opens a table with probability alpha / (alpha + i - 1), or else sits with an earlier node.
-draw_restaurant <- function(n, alpha) {
+draw_restaurant <- function(n, alpha, call) {
   earlier <- seq_len(n) - 1
   pick <- stats::runif(n) * (earlier + alpha)
+  if (sum(pick >= earlier) > 5000) {
+    abort_argument(c("The draw has over 5,000 clusters.", i = "Lower {.arg alpha}."), call = call)
+  }
   follows <- ifelse(pick < earlier, floor(pick) + 1, earlier + 1)
   while (any(follows != follows[follows])) follows <- follows[follows]
   relabel_by_size(follows)
 }
 
-draw_probabilities <- function(clusters, shapes, two_mode, symmetric, call) {
-  if (max(clusters) > 5000) {
-    abort_argument(c("The draw has over 5,000 clusters.", i = "Lower {.arg alpha}."), call = call)
-  }
+draw_probabilities <- function(clusters, shapes, two_mode, symmetric) {
   place <- 1 + diag(!two_mode, clusters[1], clusters[2])
   drawn <- array(stats::rbeta(length(place), shapes[1, place], shapes[2, place]), clusters)
   if (symmetric) drawn[lower.tri(drawn)] <- t(drawn)[lower.tri(drawn)]

@@ -85,8 +85,8 @@ clusters, so it differs between chains; it searches for longer if \code{warmup} 
 others are \code{"singletons"}, \code{"one"}, a membership (a list, with several types), or an earlier
 fit, whose chains then go on from their last state: give the same data and priors, and \code{warmup = 0}. The new fit holds only the new draws.}
 
-\item{split_merge}{Split-merge proposals per sweep; 0 turns them off. \code{NULL} picks a number
-during the warm-up that adds about a quarter to the cost of a sweep.}
+\item{split_merge}{Split-merge proposals per sweep, up to a million; 0 turns them off. \code{NULL}
+picks a number during the warm-up that adds about a quarter to the cost of a sweep.}
 
 \item{thin}{Every \code{thin}-th sweep is kept as a draw. \code{NULL} keeps as many as fit in 25 million
 labels (100 MB). More than 500 million labels are refused.}

@@ -7,7 +7,8 @@
 irm_simulate(n, alpha = 1, ..., a = 1, b = 1, directed = FALSE, loops = FALSE)
 }
 \arguments{
-\item{n}{The number of nodes, or for two-mode data the numbers of rows and of columns.}
+\item{n}{The number of nodes, or for two-mode data the numbers of rows and of columns: up to 10
+million.}
 
 \item{alpha}{The concentration: larger values give more clusters.}
 

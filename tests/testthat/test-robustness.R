@@ -25,7 +25,7 @@ test_that("the table has a valid call of every export and S3 method", {
 })
 
 test_that("wrong types, extreme numbers and absurd sizes are handled in every argument", {
-  expect_gt(length(expect_no_faults("arguments")), 1000)
+  expect_gt(length(expect_no_faults(c("arguments", "absurd_sizes"))), 1000)
 })
 
 test_that("degenerate graphs and odd names give fits that can be read, and corrupt ones errors", {

@@ -130,3 +130,13 @@ graph_calls <- alist(
   irm_gibbs(list(x, x), 4, 1, 2, model = "degree_corrected", cluster_relations = TRUE),
   irm_vb(x, starts = 1), irm_cv(x, folds = 2, sweeps = 2, warmup = 0, chains = 1)
 )
+
+absurd_calls <- alist(
+  mcl(edges, expansion = 2e9), mcl(edges, threads = 1e6), mcl_sweep(edges, seq_len(2e9)),
+  flow_inflate(seq_len(2e9)), evalue_weights(seq_len(2e9)), partition_scores(edges, seq_len(2e9)),
+  irm_gibbs(edges, 1e9), irm_gibbs(edges, chains = 1e6), irm_gibbs(edges, split_merge = 1e9),
+  irm_gibbs(igraph::make_ring(1e4), 1e5, thin = 1), irm_gibbs(edges, missing = endless_edges),
+  irm_gibbs(igraph::make_ring(1e4), init = "singletons"), irm_vb(edges, starts = 1e6),
+  irm_cv(edges, folds = 1e6), irm_simulate(1e9), irm_simulate(1e6, 1e10), irm_simulate(1e6),
+  predict(fits$irm, endless_edges), coclustering(fits$irm, rep(1, 1e5))
+)

@@ -21,6 +21,11 @@ try_arguments <- function() {
   }
 }
 
+# Each call would run for hours, or fill the memory.
+try_absurd_sizes <- function() {
+  for (call in absurd_calls) try_case(deparse1(call), call, "refusal")
+}
+
 try_values <- function(name, argument, values, expected) {
   call <- calls[[name]]
   call[[argument]] <- quote(value)

@@ -3,12 +3,18 @@
 # No argument takes these.
 wrong_types <- list(closure = function(x) x, environment = emptyenv(), call = quote(f(x)))
 
+endless_edges <- structure(
+  list(from = seq_len(2e9), to = seq_len(2e9)), class = "data.frame", row.names = c(NA, -2e9L)
+)
+
 odd_values <- list(
   null = NULL, na = NA, na_text = NA_character_, text = "100%s {x}", empty = numeric(),
   texts = c("a", "b"), list = list(1, "a"), factor = factor("max"), complex = 1i, raw = as.raw(1),
   date = as.Date("2020-01-01"), table = data.frame(), cell = matrix(2), named = c("{x}" = 2),
   nan = NaN, infinite = Inf, negative = -1, zero = 0, tiny = 5e-324, huge = 1e308,
-  largest_integer = .Machine$integer.max, endless = seq_len(2e9)
+  largest_integer = .Machine$integer.max, endless = seq_len(2e9), endless_table = endless_edges,
+  only_a_class = structure(1, class = c("flowblocks_prune", "flowblocks_irm_relation")),
+  graph = graph, fit = fits$mcl, sparse = Matrix::Diagonal(1)
 )
 
 odd_names <- c(
@@ -61,9 +67,6 @@ with_slot <- function(x, name, value) {
 
 sparse <- Matrix::sparseMatrix(c(1, 2, 3), c(2, 3, 1), x = 1)
 triplets <- methods::as(sparse, "TsparseMatrix")
-endless_edges <- structure(
-  list(from = seq_len(2e9), to = seq_len(2e9)), class = "data.frame", row.names = c(NA, -2e9L)
-)
 
 # Every function refuses these.
 broken_graphs <- list(
