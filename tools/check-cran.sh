@@ -15,7 +15,8 @@ if [ "$1" != system ]; then
 fi
 if [ "$1" = r-current ]; then export NOT_CRAN=true; else unset FLOWBLOCKS_DATA; fi
 if [ "$1" = r-bare ]; then
-  export _R_CHECK_FORCE_SUGGESTS_=false
+  # Links to the help of absent packages cannot be followed offline. The other runs check them.
+  export _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_RD_XREFS_=false
   Rscript -e 'stopifnot(!c("future", "ggplot2", "tidygraph") %in% .packages(all.available = TRUE))'
 fi
 

@@ -11,8 +11,8 @@ mkdir -p $stage
 tar -c --exclude=./.git --exclude=./out --exclude=./src/rust/target . | tar -x -C $stage
 (
   cd $stage/src/rust
-  cargo vendor --locked --respect-source-config vendor > vendor-config.toml 2> ../../../vendor.log ||
-    { cat ../../../vendor.log && exit 1; }
+  cargo vendor --locked --respect-source-config vendor > vendor-config.toml \
+    2> ../../../vendor.log || { cat ../../../vendor.log && exit 1; }
   tar -c --sort=name --owner=0 --group=0 --mtime=@0 vendor | xz -9 > vendor.tar.xz
   rm -r vendor
 )
