@@ -16,7 +16,7 @@ abort_input <- function(message, ..., call = parent.frame()) {
   abort_flowblocks("input", message, call, parent.frame(), ...)
 }
 
-# "`arg` must be <rule>, not <value>."
+# States the argument, its rule and the value that broke it.
 abort_value <- function(x, rule, arg, call) {
   abort_argument("{.arg {arg}} must be {rule}, not {describe(x)}.", call = call)
 }

@@ -1,6 +1,6 @@
 #' Cluster the nodes of a tidygraph
 #'
-#' Use these inside `mutate()`, with the nodes active, as you would [tidygraph::group_louvain()].
+#' Use these inside `mutate()`, with the nodes active, as you would `tidygraph::group_louvain()`.
 #'
 #' @param weights The edges' weights, evaluated among the edge columns. As everywhere in tidygraph,
 #'   `NULL` means **unweighted**, even if there is a column `weight`.

@@ -99,8 +99,8 @@
 #'     expected variation of information (Wade and Ghahramani 2018), by a greedy search from the
 #'     best of the draws, with no more clusters than some draw has. A two-mode fit lists rows and
 #'     then columns, in different clusters; a bipartite igraph object keeps its order of vertices.
-#'   * `certainty`: for each node, the share of draws that agree with its label. Each cluster of a
-#'     draw stands for the estimated cluster that holds most of its nodes.
+#'   * `certainty`: for each node, the share of draws that agree with its label. A drawn and an
+#'     estimated cluster match if each shares more nodes with the other than with any third.
 #'   * `rows`, `columns`: in a two-mode fit, the two memberships, each counted from 1.
 #'   * `types`: for each type of node, its `membership`, `certainty`, `draws` and priors.
 #'   * `trace`: a data frame with a row for each chain and sweep, with the log joint, the number of

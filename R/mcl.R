@@ -24,7 +24,7 @@
 #' between 1.2 and 6: [mcl_sweep()] compares several values.
 #'
 #' @section Several machines:
-#' Under a [future::plan()], batches of the graph's connected components run on its workers, with
+#' Under a `future::plan()`, batches of the graph's connected components run on its workers, with
 #' the same result. See [flowblocks-workers].
 #'
 #' @param x A graph: an igraph or tidygraph object, an adjacency matrix, or a data frame of edges.

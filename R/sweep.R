@@ -2,7 +2,7 @@
 #'
 #' Runs [mcl()] at each inflation, scores the clusterings and measures how far apart they are. The
 #' graph is converted once, and each fit is identical to that of `mcl()`. Under a
-#' [future::plan()], the values run on its [workers][flowblocks-workers].
+#' `future::plan()`, the values run on its [workers][flowblocks-workers].
 #'
 #' @section Choosing a value:
 #' No score knows the right answer. Modularity favours coarse clusterings and efficiency fine ones,

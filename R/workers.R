@@ -1,6 +1,6 @@
 #' Running on several processes or machines
 #'
-#' Under a [future::plan()] with more than one worker, the values of [mcl_sweep()], the chains of
+#' Under a `future::plan()` with more than one worker, the values of [mcl_sweep()], the chains of
 #' an IRM fit and batches of the connected components in [mcl()] run on those workers. The result
 #' is identical to a local run. Workers need the same version of flowblocks, and show no progress
 #' bar.

@@ -115,7 +115,8 @@ bench_scale <- function() {
 # Default runs, but for the length of the longest.
 bench_spread <- function() {
   graphs <- c(
-    list(tutorial120 = tutorial120$adjacency), real_graphs(c(football = FALSE, directed_graphs)),
+    list(tutorial120 = flowblocks::tutorial120$adjacency),
+    real_graphs(c(football = FALSE, directed_graphs)),
     list(planted = planted(1e4, 20, 1e5))
   )
   rows <- Map(function(graph, name) {

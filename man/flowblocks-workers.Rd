@@ -4,7 +4,7 @@
 \alias{flowblocks-workers}
 \title{Running on several processes or machines}
 \description{
-Under a \code{\link[future:plan]{future::plan()}} with more than one worker, the values of \code{\link[=mcl_sweep]{mcl_sweep()}}, the chains of
+Under a \code{future::plan()} with more than one worker, the values of \code{\link[=mcl_sweep]{mcl_sweep()}}, the chains of
 an IRM fit and batches of the connected components in \code{\link[=mcl]{mcl()}} run on those workers. The result
 is identical to a local run. Workers need the same version of flowblocks, and show no progress
 bar.

@@ -21,7 +21,7 @@ group_irm(weights = NULL, ...)
 An integer for each node in focus. Group 1 has most of them.
 }
 \description{
-Use these inside \code{mutate()}, with the nodes active, as you would \code{\link[tidygraph:group_graph]{tidygraph::group_louvain()}}.
+Use these inside \code{mutate()}, with the nodes active, as you would \code{tidygraph::group_louvain()}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("tidygraph")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

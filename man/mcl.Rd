@@ -112,7 +112,7 @@ between 1.2 and 6: \code{\link[=mcl_sweep]{mcl_sweep()}} compares several values
 
 \section{Several machines}{
 
-Under a \code{\link[future:plan]{future::plan()}}, batches of the graph's connected components run on its workers, with
+Under a \code{future::plan()}, batches of the graph's connected components run on its workers, with
 the same result. See \link{flowblocks-workers}.
 }
 

@@ -78,7 +78,7 @@ cluster lies within one at the lower inflation.
 \description{
 Runs \code{\link[=mcl]{mcl()}} at each inflation, scores the clusterings and measures how far apart they are. The
 graph is converted once, and each fit is identical to that of \code{mcl()}. Under a
-\code{\link[future:plan]{future::plan()}}, the values run on its \link[=flowblocks-workers]{workers}.
+\code{future::plan()}, the values run on its \link[=flowblocks-workers]{workers}.
 }
 \section{Choosing a value}{
 

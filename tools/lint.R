@@ -1,8 +1,16 @@
-# Lints all R code, that of the vignettes included. The folders are named here because excluding
-# out/ in .lintr would make lintr list all of it again for every file.
-folders <- c("R", "bench", "data-raw", "tests", "tools", "vignettes")
-files <- list.files(folders, "[.]R(md)?$", recursive = TRUE, full.names = TRUE)
-found <- lapply(setdiff(files, "R/extendr-wrappers.R"), lintr::lint)
+# Lints all R code, that of the vignettes included.
+
+lint_folders <- function(folders) {
+  files <- list.files(folders, "[.]R(md)?$", recursive = TRUE, full.names = TRUE)
+  lapply(setdiff(files, "R/extendr-wrappers.R"), lintr::lint)
+}
+found <- lint_folders(c("R", "data-raw", "tools", "vignettes"))
+
+# Tests and benchmarks also see testthat and their helper files.
+library(testthat)
+for (path in c(Sys.glob("tests/testthat/helper-*.R"), "bench/mcl-tools.R")) source(path)
+found <- c(found, lint_folders(c("bench", "tests")))
+
 for (lints in Filter(length, found)) print(lints)
 cat(sum(lengths(found)), "lints in", length(found), "files\n")
 quit(status = any(lengths(found) > 0))

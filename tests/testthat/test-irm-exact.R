@@ -58,7 +58,9 @@ for (model in irm_models) {
     ))
     expect_exact_draws(exact, x, list(model = model, loops = FALSE), separate, sweeps = 40000)
   })
+}
 
+for (model in irm_models) {
   test_that(paste(model, "hyperparameters follow their posterior"), {
     set.seed(5)
     x <- as_model(tiny_counts(TRUE), model)

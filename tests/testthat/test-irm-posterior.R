@@ -24,9 +24,11 @@ test_that("co-clustering and certainty are shares of the draws", {
   expect_equal(coclustering(fit), together)
   expect_equal(coclustering(fit, c(9, 3)), together[c(9, 3), c(9, 3)])
   agrees <- apply(draws, 1, function(z) {
-    max.col(table(z, fit$membership), ties.method = "last")[z] == fit$membership
+    shared <- table(z, fit$membership)
+    mapply(function(k, l) sum(c(shared[k, ], shared[, l]) >= shared[k, l]) == 2, z, fit$membership)
   })
   expect_equal(fit$certainty, rowMeans(agrees))
+  expect_lt(max(irm_gibbs(matrix(NA, 8, 8), alpha = 1)$certainty), 0.9)
 })
 
 test_that("predictions average the block means of all draws", {

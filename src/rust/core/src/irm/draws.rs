@@ -69,20 +69,26 @@ impl<'a> Draws<'a> {
         Ok(Array2::from_shape_vec((n, n), shares).expect("a square"))
     }
 
-    /// For each node, the share of draws that agree with its label in `estimate`. Each cluster of
-    /// a draw stands for the estimated cluster that holds most of its nodes.
+    /// For each node, the share of draws that agree with its label in `estimate`. A drawn and an
+    /// estimated cluster match if each shares more nodes with the other than with any third.
     pub fn certainty(&self, estimate: &[u32], control: &Control) -> Result<Vec<f64>> {
         let mut agreeing = memory::filled(estimate.len(), 0.0)?;
         for draw in 0..self.count() {
             control.check()?;
             let labels = self.labels(draw)?;
-            let mut matches = memory::filled(cluster_sizes(&labels)?.len(), (0, 0))?;
+            let mut of_drawn = memory::filled(cluster_sizes(&labels)?.len(), (0, None))?;
+            let mut of_estimated = memory::filled(cluster_sizes(estimate)?.len(), (0, None))?;
             for_each_overlap(&labels, estimate, |drawn, estimated, nodes| {
-                // Ties go to the smaller cluster, which has the larger label.
-                matches[drawn] = matches[drawn].max((nodes, estimated as u32));
+                let sides =
+                    [(&mut of_drawn[drawn], estimated), (&mut of_estimated[estimated], drawn)];
+                for (best, other) in sides.into_iter().filter(|(best, _)| nodes >= best.0) {
+                    *best = (nodes, (nodes > best.0).then_some(other as u32));
+                }
             })?;
             for ((count, &drawn), &estimated) in agreeing.iter_mut().zip(&labels).zip(estimate) {
-                *count += f64::from(u8::from(matches[drawn as usize].1 == estimated));
+                let matched = of_drawn[drawn as usize].1 == Some(estimated)
+                    && of_estimated[estimated as usize].1 == Some(drawn);
+                *count += f64::from(u8::from(matched));
             }
         }
         agreeing.iter_mut().for_each(|count| *count /= self.count() as f64);
