@@ -15,8 +15,7 @@ if [ "$1" != system ]; then
 fi
 if [ "$1" = r-current ]; then export NOT_CRAN=true; else unset FLOWBLOCKS_DATA; fi
 if [ "$1" = r-bare ]; then
-  # Links to the help of absent packages cannot be followed offline. The other runs check them.
-  export _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_RD_XREFS_=false
+  export _R_CHECK_FORCE_SUGGESTS_=false
   Rscript -e 'stopifnot(!c("future", "ggplot2", "tidygraph") %in% .packages(all.available = TRUE))'
 fi
 

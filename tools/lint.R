@@ -1,4 +1,5 @@
-# Lints all R code, that of the vignettes included.
+# Lints all R code, that of the vignettes included. The folders are named here because excluding
+# out/ in .lintr would make lintr list all of it again for every file.
 
 lint_folders <- function(folders) {
   files <- list.files(folders, "[.]R(md)?$", recursive = TRUE, full.names = TRUE)
