@@ -30,7 +30,7 @@
 #' @param x A graph: an igraph or tidygraph object, an adjacency matrix, or a data frame of edges.
 #'   See [flowblocks-input].
 #' @param inflation A number greater than 1.
-#' @param expansion A whole number from 2 to 100: how many steps the walk takes in each iteration.
+#' @param expansion A whole number from 2: how many steps the walk takes in each iteration.
 #' @param ... Must be empty: the arguments that follow have to be named.
 #' @param loops `"max"` gives each node a loop as heavy as its heaviest arc, and a positive number
 #'   gives each a loop of that weight; both replace the graph's own loops. `FALSE` keeps those and
@@ -104,7 +104,7 @@ mcl_settings <- function(inflation, expansion, loops, directed, prune, overlap, 
                          call = parent.frame()) {
   list(
     inflation = check_number(inflation, above = 1, call = call),
-    expansion = check_whole(expansion, 2, 100, call = call),
+    expansion = check_whole(expansion, min = 2, call = call),
     loops = check_loops(loops, call),
     directed = check_flag(directed, call = call),
     prune = check_prune(prune, call),

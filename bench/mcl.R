@@ -2,8 +2,8 @@
 #
 #   Rscript bench/mcl.R [graph ...] [inflation ...]
 #
-# The whole run takes about half an hour, nearly all of it the program's. It writes out/mcl.csv,
-# and a chart of it.
+# The whole run takes about half an hour, nearly all of it the program's. Runs add to out/mcl.csv,
+# and the summary and chart cover all of that file.
 
 source("bench/mcl-tools.R")
 
@@ -31,6 +31,8 @@ results <- do.call(rbind, lapply(graphs, function(graph) {
   if (!is.null(path)) do.call(rbind, lapply(inflations, compare_on, graph = graph, path = path))
 }))
 dir.create("out", showWarnings = FALSE)
+if (file.exists("out/mcl.csv")) results <- rbind(results, utils::read.csv("out/mcl.csv"))
+results <- results[!duplicated(results[c("graph", "inflation")]), ]
 utils::write.csv(results, "out/mcl.csv", row.names = FALSE)
 print(results, digits = 3, row.names = FALSE)
 

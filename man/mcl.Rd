@@ -26,7 +26,7 @@ See \link{flowblocks-input}.}
 
 \item{inflation}{A number greater than 1.}
 
-\item{expansion}{A whole number from 2 to 100: how many steps the walk takes in each iteration.}
+\item{expansion}{A whole number from 2: how many steps the walk takes in each iteration.}
 
 \item{...}{Must be empty: the arguments that follow have to be named.}
 

@@ -28,7 +28,7 @@ See \link{flowblocks-input}.}
 
 \item{...}{Must be empty: the arguments that follow have to be named.}
 
-\item{expansion}{A whole number from 2 to 100: how many steps the walk takes in each iteration.}
+\item{expansion}{A whole number from 2: how many steps the walk takes in each iteration.}
 
 \item{loops}{\code{"max"} gives each node a loop as heavy as its heaviest arc, and a positive number
 gives each a loop of that weight; both replace the graph's own loops. \code{FALSE} keeps those and

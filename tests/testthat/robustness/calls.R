@@ -132,7 +132,7 @@ graph_calls <- alist(
 )
 
 absurd_calls <- alist(
-  mcl(edges, expansion = 2e9), mcl(edges, threads = 1e6), mcl_sweep(edges, seq_len(2e9)),
+  mcl(edges, threads = 1e6), mcl_sweep(edges, seq_len(2e9)),
   flow_inflate(seq_len(2e9)), evalue_weights(seq_len(2e9)), partition_scores(edges, seq_len(2e9)),
   irm_gibbs(edges, 1e9), irm_gibbs(edges, chains = 1e6), irm_gibbs(edges, split_merge = 1e9),
   irm_gibbs(igraph::make_ring(1e4), 1e5, thin = 1), irm_gibbs(edges, missing = endless_edges),
