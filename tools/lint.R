@@ -9,7 +9,10 @@ found <- lint_folders(c("R", "data-raw", "tools", "vignettes"))
 
 # Tests and benchmarks also see testthat and their helper files.
 library(testthat)
-for (path in c(Sys.glob("tests/testthat/helper-*.R"), "bench/mcl-tools.R")) source(path)
+library(flowblocks)
+helpers <- new.env(parent = asNamespace("flowblocks"))
+for (path in c(Sys.glob("tests/testthat/helper-*.R"), "bench/mcl-tools.R")) source(path, helpers)
+attach(helpers, warn.conflicts = FALSE)
 found <- c(found, lint_folders(c("bench", "tests")))
 
 for (lints in Filter(length, found)) print(lints)
