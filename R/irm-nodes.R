@@ -213,12 +213,7 @@ listing_order <- function(data) {
 as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   types <- data$types
   if (inherits(x, "flowblocks_fit")) check_fit(x, arg, call)
-  if (inherits(x, c("flowblocks_irm", "flowblocks_irm_vb"))) {
-    x <- lapply(x$types, `[[`, "membership")
-    if (length(x) == length(types) && !setequal(names(x), names(types))) x <- unname(x)
-  } else if (inherits(x, "communities") && is.list(x)) {
-    x <- stats::setNames(x$membership, x$names)
-  }
+  if (inherits(x, "communities") && is.list(x)) x <- fitted_labels(x, types)
   if (!is_plain_list(x)) x <- split_by_types(x, data, arg, call)
   if (is.null(names(x)) && length(x) == length(types)) names(x) <- names(types)
   if (is.null(names(x)) || !all(names(x) %in% names(types))) {
@@ -227,6 +222,16 @@ as_label_sets <- function(x, data, arg, call, partial = FALSE) {
   }
   Map(function(type, name) as_label_set(x[[name]], type, name, arg, call, partial),
       types, names(types))
+}
+
+# A list by type for an IRM fit, which goes by position if its types have other names.
+fitted_labels <- function(fit, types) {
+  if (!inherits(fit, c("flowblocks_irm", "flowblocks_irm_vb"))) {
+    return(stats::setNames(fit$membership, fit$names))
+  }
+  labels <- lapply(fit$types, `[[`, "membership")
+  renamed <- length(labels) == length(types) && !setequal(names(labels), names(types))
+  if (renamed) unname(labels) else labels
 }
 
 # Splits one vector by name if names tell all nodes apart, or else in the order of a fit.
