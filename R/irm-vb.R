@@ -41,7 +41,7 @@
 #' @param init `"auto"` is the sampler's search and 40 of its sweeps, from a fixed seed for each
 #'   start. The others make one start, whatever `starts` is: `"singletons"`, a membership, or the
 #'   point estimate of an earlier fit. No cluster is added later, so err towards too many.
-#' @param starts The number of starts.
+#' @param starts The number of starts. `NULL` is 6, or 2 beyond 4,000 nodes, where each is slow.
 #' @param warmup The most iterations before the averaging begins.
 #' @param max_iter The most iterations after that. A run that needs more gives a warning.
 #' @param tolerance How far nodes may still move in an iteration, as their mean total variation.
@@ -73,7 +73,7 @@
 #' @export
 irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a = NULL, b = NULL,
                    block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
-                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = 6,
+                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = NULL,
                    warmup = 16, max_iter = 1100, tolerance = 1e-3, threads = NULL,
                    progress = TRUE) {
   check_dots_empty(...)
@@ -87,11 +87,15 @@ irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a 
 
 max_vb_clusters <- 1000
 
+default_starts <- function(model) {
+  if (sum(vapply(model$types, `[[`, 0, "n")) > 4000) 2 else 6
+}
+
 # The checked `settings`, and the `starts` as the core reads them.
 vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = parent.frame()) {
   check_vb_model(model, call)
   settings <- list(
-    starts = check_whole(starts, 1, 1000, call = call),
+    starts = check_whole(starts %||% default_starts(model), 1, 1000, arg = "starts", call = call),
     warmup = check_whole(warmup, 0, 1e6, call = call),
     max_iter = check_whole(max_iter, 1, 1e6, call = call),
     tolerance = check_number(tolerance, above = 0, call = call)

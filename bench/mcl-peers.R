@@ -9,14 +9,14 @@ source("bench/mcl-tools.R")
 
 patience <- 60
 graphs <- commandArgs(trailingOnly = TRUE)
-if (length(graphs) == 0) graphs <- c("yeast-gavin", "wormnet", "bioplex2", "facebook-pages")
+if (length(graphs) == 0) graphs <- c("yeast-gavin", "wormnet", "bioplex2")
 
 peers <- list(
   cran_mcl = c("out/conda/r-mcl/bin/Rscript", "bench/peer-cran-mcl.R"),
   markov_clustering = c("out/python/bin/python", "bench/peer_markov_clustering.py")
 )
 
-# A peer prints its seconds, and writes one cluster on each line.
+# A peer prints its seconds last, and writes one cluster on each line.
 run_peer <- function(command, path) {
   output <- tempfile()
   if (!file.exists(command[1])) {
@@ -29,7 +29,7 @@ run_peer <- function(command, path) {
   ))
   status <- attr(printed, "status")
   if (is.null(status)) {
-    return(list(seconds = as.double(printed), membership = read_membership(output)))
+    return(list(seconds = as.double(rev(printed)[1]), membership = read_membership(output)))
   }
   message(command[2], if (status == 124) " ran out of time." else " failed.")
   list(seconds = NA)

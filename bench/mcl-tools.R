@@ -2,10 +2,10 @@
 
 source("bench/graphs.R")
 
-# The tolerances were set on the first half. Of the other half, cora and the generated graphs were
+# The tolerances were set on the first half. Of the other half, the generated graphs were
 # never run during tuning; deezer-hu and yeast-krogan served as checks.
 tuning_graphs <- c("bioplex2", "ca-condmat", "facebook-pages", "wormnet", "wiki-Vote", "families")
-other_graphs <- c("deezer-hu", "yeast-krogan", "cora", "groups", "geometric", "families-small")
+other_graphs <- c("deezer-hu", "yeast-krogan", "groups", "geometric", "families-small")
 
 generators <- list(
   "families" = function() protein_families(30000, 2e6),

@@ -2,7 +2,7 @@
 #
 #   Rscript bench/mcl.R [graph ...] [inflation ...]
 #
-# The whole run takes about half an hour, nearly all of it the program's. Runs add to out/mcl.csv,
+# The whole run takes up to an hour, nearly all of it the program's. Runs add to out/mcl.csv,
 # and the summary and chart cover all of that file.
 
 source("bench/mcl-tools.R")

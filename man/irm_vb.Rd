@@ -20,7 +20,7 @@ irm_vb(
   two_mode = NULL,
   missing = NULL,
   init = "auto",
-  starts = 6,
+  starts = NULL,
   warmup = 16,
   max_iter = 1100,
   tolerance = 0.001,
@@ -68,7 +68,7 @@ two columns, where text means names and numbers mean positions.}
 start. The others make one start, whatever \code{starts} is: \code{"singletons"}, a membership, or the
 point estimate of an earlier fit. No cluster is added later, so err towards too many.}
 
-\item{starts}{The number of starts.}
+\item{starts}{The number of starts. \code{NULL} is 6, or 2 beyond 4,000 nodes, where each is slow.}
 
 \item{warmup}{The most iterations before the averaging begins.}
 

@@ -209,3 +209,8 @@ test_that("the tidiers describe the fit", {
                list(nobs = 40, n.clusters = 4, bound = fit$bound))
   expect_equal(augment(fit)$.uncertainty, 1 - fit$certainty)
 })
+
+test_that("a large graph gets fewer starts by default", {
+  expect_equal(nrow(summary(irm_vb(four_cliques))$starts), 6)
+  expect_equal(nrow(summary(irm_vb(Matrix::Diagonal(4001), max_clusters = 2))$starts), 2)
+})
