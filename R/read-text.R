@@ -112,7 +112,9 @@ split_fields <- function(..., sep, quote) {
 first_complaint <- function(code) {
   complaint <- NULL
   note <- function(condition) {
-    complaint <<- complaint %||% condition
+    # After Ctrl-C, the next fread() reports that it tidied up, which says nothing about this file.
+    tidied_up <- grepl("Previous fread() session", conditionMessage(condition), fixed = TRUE)
+    if (!tidied_up) complaint <<- complaint %||% condition
     tryInvokeRestart("muffleWarning")
   }
   value <- tryCatch(withCallingHandlers(code, warning = note), error = note)

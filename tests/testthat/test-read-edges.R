@@ -229,3 +229,11 @@ test_that("Cytoscape's types are not read as nodes, nor NetworkX's weights dropp
   expect_equal(read_lines(networkx, score = NA)$to, c("b", "c"))
   expect_named(read_lines(c("a b {}", "b c {}")), c("from", "to"))
 })
+
+test_that("an earlier, interrupted read is no complaint about the file", {
+  read_after_interrupt <- function() {
+    warning("Previous fread() session was not cleaned up properly.")
+    "fields"
+  }
+  expect_equal(first_complaint(read_after_interrupt()), list(value = "fields", complaint = NULL))
+})
