@@ -104,6 +104,9 @@ split_fields <- function(..., sep, quote) {
     na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
     encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
   ))
+  # A Ctrl-C during the read is taken here. If it struck while R lazily loads one of our functions,
+  # R 4.2 could leave that function unusable.
+  Sys.sleep(0)
   outcome$complaint %||% unname(as.list(outcome$value))
 }
 
