@@ -107,3 +107,18 @@ test_that("irm_simulate() follows the restaurant and the blocks", {
   expect_equal(igraph::vcount(irm_simulate(0)), 0)
   expect_error(irm_simulate(1e6), "edges", class = "flowblocks_error_argument")
 })
+
+test_that("predictions follow draws that move few nodes or many, and swap their labels", {
+  set.seed(22)
+  x <- 1 * (random_adjacency(60, 4, 0.35, 0.08, directed = TRUE) > 0)
+  x[sample(length(x), 100)] <- NA
+  fit <- irm_gibbs(x, 60, 10, 2, a = 1, b = 2, loops = TRUE, block_prior = "shared")
+  given_draw <- function(z) {
+    by_block <- function(cells) rowsum(t(rowsum(t(cells), z, na.rm = TRUE)), z)[z, z]
+    (1 + by_block(x)) / (3 + by_block(1 - is.na(x)))
+  }
+  expected <- rowMeans(apply(irm_draws(fit), 1, given_draw))
+  pairs <- arrayInd(seq_along(x), dim(x))
+  expect_equal(predict(fit, pairs), expected)
+  expect_equal(predict(fit, pairs[2:4, ]), expected[2:4])
+})

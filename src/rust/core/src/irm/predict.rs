@@ -7,8 +7,10 @@ use statrs::function::gamma::ln_gamma;
 
 use super::blocks::Blocks;
 use super::draws::Draws;
+use super::gibbs::Clusters;
 use super::impute::draw_weights;
 use super::model::{damaged, Model, Parameters, Shape};
+use super::nodes::Nodes;
 use super::partition::Partition;
 use super::state::State;
 use super::Generator;
@@ -34,6 +36,9 @@ pub struct Queries<'a> {
 /// Rounds of imputation before the first partition, and for each one after it.
 const IMPUTATIONS: [usize; 2] = [20, 2];
 
+/// Moving one node in this many costs about as much as counting all blocks afresh.
+const NODES_PER_MOVE: usize = 6;
+
 /// Averages over the draws of each type. `parameters` has a row of values for each draw.
 pub fn predict(
     model: &Model,
@@ -58,12 +63,12 @@ pub fn predict(
         let labels = draws.iter().map(|draws| draws.labels(draw)).collect::<Result<Vec<_>>>()?;
         let parameters = Parameters::from_values(model, &values.to_vec())?;
         let state = match &mut state {
-            Some(state) => state.reset(&labels, &parameters).map(|()| state)?,
+            Some(state) => follow(state, &labels, &parameters).map(|()| state)?,
             None => state.insert(State::new(model, &labels, &parameters, control)?),
         };
         (0..IMPUTATIONS[draw.min(1)]).try_for_each(|_| state.impute(&mut rng))?;
         let blocks = &state.blocks[queries.relation];
-        Predictor::new(blocks, &state.partitions, queries.quantity, &mut rng)?
+        Predictor::new(blocks, &state.partitions, queries, &mut rng)?
             .add(&mut totals, queries.cells);
         control.advance(1);
     }
@@ -71,11 +76,67 @@ pub fn predict(
     Ok(totals)
 }
 
+/// Takes the state to the next draw. That mostly differs in a few nodes, and then only those move.
+fn follow(state: &mut State, labels: &[Vec<u32>], parameters: &Parameters) -> Result<()> {
+    let mut moves = Vec::new();
+    for (node_type, (partition, drawn)) in state.partitions.iter().zip(labels).enumerate() {
+        let relations = &state.model.relations;
+        let is_layers = relations.iter().any(|relation| relation.layer_type == Some(node_type));
+        let most = if is_layers { 0 } else { drawn.len() / NODES_PER_MOVE };
+        match moves_between(partition, drawn)? {
+            Some(own) if own.len() <= most => moves.push(own),
+            _ => return state.reset(labels, parameters),
+        }
+    }
+    state.set_parameters(parameters);
+    for (node_type, own) in moves.into_iter().enumerate() {
+        let mut nodes = Nodes::new(state, node_type);
+        for (node, slot) in own {
+            nodes.select(node)?;
+            nodes.lift();
+            nodes.place(slot);
+        }
+    }
+    state.control.check()
+}
+
+/// The nodes that must change their slot, and the new one, for `partition` to group them as `labels`
+/// does. `None` if it has too few slots. A cluster keeps the slot of most of its nodes if it can.
+fn moves_between(partition: &Partition, labels: &[u32]) -> Result<Option<Vec<(usize, usize)>>> {
+    let clusters = labels.iter().max().map_or(0, |&last| last as usize + 1);
+    if clusters > partition.width() {
+        return Ok(None);
+    }
+    // Boyer and Moore's majority vote, in each cluster.
+    let mut votes = memory::filled(clusters, (0, 0))?;
+    for (&label, &slot) in labels.iter().zip(&partition.labels) {
+        let (leader, lead) = &mut votes[label as usize];
+        if *lead == 0 {
+            *leader = slot as usize;
+        }
+        *lead += if *leader == slot as usize { 1 } else { -1 };
+    }
+    let mut taken = memory::filled(partition.width(), false)?;
+    let mut keep = |slot: usize| (!std::mem::replace(&mut taken[slot], true)).then_some(slot);
+    let kept = memory::collect(votes.iter().map(|&(leader, _)| keep(leader)))?;
+    let mut free = (0..taken.len()).filter(|&slot| !taken[slot]);
+    let slots = kept.iter().map(|slot| slot.or_else(|| free.next()).expect("enough slots"));
+    let slots = memory::collect(slots)?;
+
+    let mut moves = Vec::new();
+    for (node, slot) in labels.iter().map(|&label| slots[label as usize]).enumerate() {
+        if slot != partition.slot_of(node) {
+            memory::push(&mut moves, (node, slot))?;
+        }
+    }
+    Ok(Some(moves))
+}
+
 /// The predictive distribution given one draw.
 struct Predictor<'a> {
     blocks: &'a Blocks<'a>,
     partitions: &'a [Partition],
-    /// Each block's posterior mean, laid out like side 0.
+    /// Each block's posterior mean, laid out like side 0. Empty if there are fewer cells than blocks.
     means: Vec<f64>,
     /// With degree correction, each side's node weights: their posterior means if the quantity is
     /// the mean, and otherwise a draw.
@@ -87,16 +148,16 @@ impl<'a> Predictor<'a> {
     fn new(
         blocks: &'a Blocks,
         partitions: &'a [Partition],
-        quantity: Quantity<'a>,
+        queries: &Queries<'a>,
         rng: &mut Generator,
     ) -> Result<Self> {
-        let table = &blocks.sides[0];
-        let means = memory::collect((0..table.links.len()).map(|at| {
+        let (table, quantity) = (&blocks.sides[0], queries.quantity);
+        let tabulated = if queries.cells.len() < table.links.len() { 0 } else { table.links.len() };
+        let means = memory::collect((0..tabulated).map(|at| {
             let (column, row) = (at / table.width, at % table.width);
             let (group, column) =
                 (column / table.columns_per_group, column % table.columns_per_group);
-            let (prior, (links, pairs)) = blocks.block(partitions, group, [row, column]);
-            prior.mean(links, pairs)
+            block_mean(blocks, partitions, group, [row, column])
         }))?;
         let gamma = blocks.hyper.gamma;
         let weights =
@@ -121,7 +182,11 @@ impl<'a> Predictor<'a> {
                 let [layer, row, column] = cell.map(|index| index as usize);
                 let group = self.blocks.groups[layer] as usize;
                 let slots = [rows.slot_of(row), columns.slot_of(column)];
-                let mut mean = self.means[self.blocks.sides[0].start(group, slots[1]) + slots[0]];
+                let at_block = self.blocks.sides[0].start(group, slots[1]) + slots[0];
+                let mut mean = match self.means.get(at_block) {
+                    Some(&mean) => mean,
+                    None => block_mean(self.blocks, self.partitions, group, slots),
+                };
                 if !self.weights.is_empty() {
                     mean *= self.weight_product([row, column], slots);
                 }
@@ -168,6 +233,11 @@ impl<'a> Predictor<'a> {
         let ways = ln_gamma(shape + value) - ln_gamma(shape) - ln_gamma(value + 1.0);
         none + ways - value * (shape / mean).ln_1p()
     }
+}
+
+fn block_mean(blocks: &Blocks, partitions: &[Partition], group: usize, slots: [usize; 2]) -> f64 {
+    let (prior, (links, pairs)) = blocks.block(partitions, group, slots);
+    prior.mean(links, pairs)
 }
 
 /// The links, observed pairs and posterior mean (first axis) of one layer's blocks, by row cluster
