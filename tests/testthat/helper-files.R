@@ -21,7 +21,8 @@ run_reference <- function(program, ...) {
 }
 
 # cli wraps messages, so a space in `pattern` stands for any white space.
-expect_refusal <- function(object, pattern, kind = "input") {
+expect_refusal <- function(object, pattern, kind = "input", fixed = FALSE) {
+  if (fixed) pattern <- gsub("([][(){}.*+?^$|\\])", "\\\\\\1", pattern)
   testthat::expect_error(
     object, gsub(" ", "\\s+", pattern, fixed = TRUE), class = paste0("flowblocks_error_", kind)
   )

@@ -37,16 +37,6 @@ crowded_graph <- function(n, degree = 12) {
   data.frame(from = from, to = to, weight = round(stats::runif(length(from), 0.2, 1), 4))
 }
 
-# The `mcl` program's cluster for each node of an .abc file, by name.
-reference_membership <- function(path, ...) {
-  testthat::skip_if_not(nzchar(Sys.which("mcl")), "the mcl program is not installed")
-  output <- tempfile()
-  on.exit(unlink(output))
-  system2("mcl", c(shQuote(path), "--abc", ..., "-o", shQuote(output)), stderr = FALSE)
-  clusters <- strsplit(readLines(output), "\t", fixed = TRUE)
-  structure(rep(seq_along(clusters), lengths(clusters)), names = unlist(clusters))
-}
-
 local_abc <- function(edges, envir = parent.frame()) {
   testthat::skip_if_not_installed("withr")
   path <- withr::local_tempfile(.local_envir = envir)

@@ -1,7 +1,15 @@
 # Against the `mcl` program.
 
+# The label format as each node's cluster, by name.
+as_labelled <- function(lines) {
+  clusters <- strsplit(lines, "\t", fixed = TRUE)
+  structure(rep(seq_along(clusters), lengths(clusters)), names = unlist(clusters))
+}
+
 distance_from_reference <- function(fit, path, ...) {
-  partition_distance(fit$membership, reference_membership(path, ...)[fit$names])
+  flags <- unlist(strsplit(paste(...), " ", fixed = TRUE))
+  reference <- as_labelled(run_reference("mcl", path, "--abc", flags, "-o", "-"))
+  partition_distance(fit$membership, reference[fit$names])
 }
 
 test_that("small graphs full of ties get the program's clusters, in its order", {
@@ -16,7 +24,8 @@ test_that("small graphs full of ties get the program's clusters, in its order", 
     path <- local_abc(edges)
     for (overlap in c("cut", "split")) {
       fit <- mcl(edges, overlap = overlap)
-      expect_equal(fit$membership, reference_membership(path, "-overlap", overlap)[fit$names])
+      printed <- run_reference("mcl", path, "--abc", "-overlap", overlap, "-o", "-")
+      expect_equal(fit$membership, as_labelled(printed)[fit$names])
     }
   }
 })

@@ -124,23 +124,27 @@ test_that("directed flow runs from row to column", {
 })
 
 test_that("bad arguments are named, with their rule and value", {
-  refused <- function(code, text) {
-    expect_error(code, text, fixed = TRUE, class = "flowblocks_error_argument")
-  }
-  refused(mcl(roads, 0.5), "`inflation` must be greater than 1, not 0.5.")
-  refused(mcl(roads, NA), "`inflation` must be a single finite number, not NA.")
-  refused(mcl(roads, c(2, 3)), "not 2 numeric values")
-  refused(mcl(roads, expansion = 2.5), "`expansion` must be a single whole number, not 2.5.")
-  refused(mcl(roads, expansion = 1), "`expansion` must be at least 2, not 1.")
-  refused(mcl(roads, loops = TRUE), "`loops` must be \"max\", a positive weight or FALSE")
-  refused(mcl(roads, overlap = "{x}"), "not \"{x}\"")
-  refused(mcl(roads, directed = NA), "`directed` must be TRUE or FALSE")
-  refused(mcl(roads, prune = 6), "`prune` must be FALSE or the result of mcl_prune()")
-  refused(mcl(roads, threads = 0), "`threads` must be at least 1")
-  refused(mcl(roads, max_iter = 0), "`max_iter` must be at least 1")
-  refused(mcl(roads, infaltion = 3), "Unknown argument: `infaltion`.")
-  refused(mcl(roads, 2, 2, "max"), "must be named")
-  refused(mcl(), "`x` is missing")
-  refused(mcl_prune(8), "`scheme` must be at most 7, not 8.")
-  refused(mcl_prune(mass = 90), "`mass` must be at most 1, not 90.")
+  expect_refusal(mcl(roads, 0.5), "`inflation` must be greater than 1, not 0.5.", "argument")
+  expect_refusal(mcl(roads, NA), "`inflation` must be a single finite number, not NA.", "argument")
+  expect_refusal(mcl(roads, c(2, 3)), "not 2 numeric values", "argument")
+  expect_refusal(
+    mcl(roads, expansion = 2.5), "`expansion` must be a single whole number, not 2.5.", "argument"
+  )
+  expect_refusal(mcl(roads, expansion = 1), "`expansion` must be at least 2, not 1.", "argument")
+  expect_refusal(
+    mcl(roads, loops = TRUE), "`loops` must be \"max\", a positive weight or FALSE", "argument"
+  )
+  expect_refusal(mcl(roads, overlap = "{x}"), "not \"{x}\"", "argument", fixed = TRUE)
+  expect_refusal(mcl(roads, directed = NA), "`directed` must be TRUE or FALSE", "argument")
+  expect_refusal(
+    mcl(roads, prune = 6),
+    "`prune` must be FALSE or the result of mcl_prune()", "argument", fixed = TRUE
+  )
+  expect_refusal(mcl(roads, threads = 0), "`threads` must be at least 1", "argument")
+  expect_refusal(mcl(roads, max_iter = 0), "`max_iter` must be at least 1", "argument")
+  expect_refusal(mcl(roads, infaltion = 3), "Unknown argument: `infaltion`.", "argument")
+  expect_refusal(mcl(roads, 2, 2, "max"), "must be named", "argument")
+  expect_refusal(mcl(), "`x` is missing", "argument")
+  expect_refusal(mcl_prune(8), "`scheme` must be at most 7, not 8.", "argument")
+  expect_refusal(mcl_prune(mass = 90), "`mass` must be at most 1, not 90.", "argument")
 })
