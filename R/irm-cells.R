@@ -3,14 +3,40 @@
 # A layer's links, and its unobserved cells as NA. An undirected pair is listed both ways.
 modelled_cells <- function(network, relation, call = parent.frame()) {
   links <- network_arcs(network, call)
-  if (relation$model == "bernoulli") links$weight[] <- 1
   hidden <- network_arcs(unobserved_network(network, relation), call)
-  cell <- function(arcs) arcs$from + as.double(network$n) * (arcs$to - 1)
-  seen <- (relation$loops | links$from != links$to) & !cell(links) %in% cell(hidden)
-  list(
-    row = c(links$from[seen], hidden$from), column = c(links$to[seen], hidden$to),
-    value = c(links$weight[seen], rep(NA, length(hidden$from)))
-  )
+  seen <- (relation$loops | links$from != links$to) & !is_among_arcs(links, hidden, network$n_to)
+  value <- if (relation$model == "bernoulli") rep(1, sum(seen)) else only(links$weight, seen)
+  cells <- list(row = only(links$from, seen), column = only(links$to, seen), value = value)
+  if (length(hidden$from) == 0) {
+    return(cells)
+  }
+  Map(c, cells, list(hidden$from, hidden$to, rep(NA, length(hidden$from))))
+}
+
+# Whether each of `pairs` is one of `arcs`, which are from `network_arcs()` and so sorted.
+is_among_arcs <- function(pairs, arcs, n_to) {
+  if (length(arcs$from) == 0) {
+    return(logical(length(pairs$from)))
+  }
+  cell <- function(x) as.double(n_to) * (x$from - 1) + x$to
+  wanted <- cell(pairs)
+  listed <- c(0, cell(arcs))
+  listed[findInterval(wanted, listed)] == wanted
+}
+
+# A layer without the edges of its unobserved pairs.
+observed_network <- function(network, relation, call) {
+  if (length(network$missing$from) == 0) {
+    return(network)
+  }
+  fields <- c("from", "to", "weight")
+  # One of the two arcs that an undirected edge stands for can be hidden alone.
+  if (relation$shape != "undirected" && network$direction != "directed") {
+    network[c(fields, "direction")] <- c(network_arcs(network, call)[fields], "directed")
+  }
+  hidden <- network_arcs(unobserved_network(network, relation), call)
+  network[fields] <- lapply(network[fields], `[`, !is_among_arcs(network, hidden, network$n_to))
+  network
 }
 
 # A layer's unobserved pairs as its edges.
@@ -36,7 +62,8 @@ observed_degrees <- function(relation) {
   cells <- lapply(relation$layers, modelled_cells, relation)
   field <- function(name) unlist(lapply(cells, `[[`, name), use.names = FALSE)
   sizes <- relation$layers[[1]][c("n", if (relation$shape != "undirected") "n_to")]
-  Map(function(size, end) {
-    c(rowsum(c(field("value"), numeric(size)), c(field(end), seq_len(size)), na.rm = TRUE))
-  }, sizes, c("row", "column")[seq_along(sizes)])
+  value <- field("value")
+  value[is.na(value)] <- 0
+  ends <- c("row", "column")[seq_along(sizes)]
+  Map(function(size, end) group_sum(value, field(end), size), sizes, ends)
 }

@@ -11,7 +11,7 @@ cv_cells <- function(model, folds, non_links, call) {
   grids <- Map(function(relation, layer) {
     cell_grid(relation$layers[[layer]], relation, call)
   }, unname(model$relations[places$relation]), places$layer)
-  links <- sum(vapply(grids, function(grid) nrow(grid$links), 0))
+  links <- sum(vapply(grids, function(grid) length(grid$links$from), 0))
   zeros <- vapply(grids, `[[`, 0, "zeros")
   if (links < folds) {
     abort_argument(
@@ -21,11 +21,11 @@ cv_cells <- function(model, folds, non_links, call) {
   }
   wanted <- non_links %||% max(links, usual_non_links)
   counts <- pmin(zeros, ceiling(wanted * (zeros / max(sum(zeros), 1))))
-  cells <- do.call(rbind, Map(layer_cells, grids, counts, seq_along(grids)))
+  cells <- stack_tables(Map(layer_cells, grids, counts, seq_along(grids)))
 
   # Dealing in turn gives each fold its share of each relation's links and non-links.
   turn <- order(cells$value == 0, cells$relation, sample.int(nrow(cells)))
-  cells$fold <- rep_len(seq_len(folds), nrow(cells))[order(turn)]
+  cells$fold <- replace(turn, turn, rep_len(seq_len(folds), nrow(cells)))
   cells[c("relation", "from", "to", "value", "fold", "weight", "sampled")]
 }
 
@@ -42,13 +42,12 @@ cell_grid <- function(network, relation, call) {
     abort_input("{.arg x} has more than 4.5e15 pairs of nodes, too many to sample.", call = call)
   }
   number <- function(from, to) ends[from] + to - first[from]
-  listed <- list2DF(modelled_cells(network, relation, call))
-  names(listed) <- c("from", "to", "value")
-  listed <- listed[listed$to >= first[listed$from], ]
+  listed <- stats::setNames(modelled_cells(network, relation, call), c("from", "to", "value"))
+  listed <- lapply(listed, only, listed$to >= first[listed$from])
   taken <- sort(unique(c(number(listed$from, listed$to), if (!relation$loops) number(rows, rows))))
   list(
     starts = ends[rows], first = first, taken = taken, zeros = max(ends) - length(taken),
-    links = listed[!is.na(listed$value), ]
+    links = lapply(listed, only, !is.na(listed$value))
   )
 }
 
@@ -60,10 +59,11 @@ layer_cells <- function(grid, count, relation) {
   from <- findInterval(number, grid$starts)
   to <- as.integer(number - grid$starts[from] + grid$first[from])
   sampled <- if (count > 0) count / grid$zeros else 1
-  size <- nrow(grid$links) + count
+  links <- length(grid$links$from)
+  size <- links + count
   list2DF(list(
     relation = rep(relation, size), from = c(grid$links$from, from), to = c(grid$links$to, to),
     value = c(grid$links$value, numeric(count)),
-    weight = rep(c(1, 1 / sampled), c(nrow(grid$links), count)), sampled = rep(sampled, size)
+    weight = rep(c(1, 1 / sampled), c(links, count)), sampled = rep(sampled, size)
   ))
 }

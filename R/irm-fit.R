@@ -1,26 +1,36 @@
 # Building and printing a fit of the IRM.
 
 new_irm_fit <- function(runs, model, settings, threads, call = parent.frame()) {
-  kept <- settings$sweeps %/% settings$thin
+  model <- with_draws(model, runs, settings)
   for (at in seq_along(model$types)) {
     type <- model$types[[at]]
-    draws <- stack_chains(lapply(runs, function(run) run$draws[[at]]), kept)
-    colnames(draws) <- type$names
     found <- run_core(
-      function(host) core_irm_summarise(draws, type, settings$chains, host), threads, call = call
+      function(host) core_irm_summarise(type$draws, type, settings$chains, host), threads,
+      remedy = gibbs_remedy, call = call
     )
-    model$types[[at]] <- c(type, list(
+    model$types[[at]] <- c(type[names(type) != "draws"], list(
       membership = structure(found$membership, names = type$names),
       certainty = structure(found$certainty, names = type$names),
-      draws = draws, last = stack_chains(lapply(runs, function(run) run$last[[at]]), 1),
+      draws = type$draws, last = stack_chains(lapply(runs, function(run) run$last[[at]]), 1),
       distances = matrix(found$distances, settings$chains)
     ))
   }
   new_irm_communities(
-    model, "infinite relational model",
-    trace = new_trace(runs, model, settings), settings = settings,
+    model, "infinite relational model", trace = model$trace, settings = settings,
     class = "flowblocks_irm", call = call
   )
+}
+
+# All that predictions need: the model with its `trace`, and each type's `draws`.
+with_draws <- function(model, runs, settings) {
+  kept <- settings$sweeps %/% settings$thin
+  for (at in seq_along(model$types)) {
+    draws <- stack_chains(lapply(runs, function(run) run$draws[[at]]), kept)
+    colnames(draws) <- model$types[[at]]$names
+    model$types[[at]]$draws <- draws
+  }
+  model$trace <- new_trace(runs, model, settings)
+  model
 }
 
 stack_chains <- function(vectors, rows) {
@@ -41,7 +51,11 @@ new_irm_communities <- function(model, algorithm, ..., class, call) {
   two_mode <- first$shape == "two_mode"
   new_communities(
     relabel_by_size(membership), names, algorithm,
-    modularity = if (one_graph) network_modularity(network, membership, call) else NA_real_,
+    modularity = if (one_graph) {
+      network_modularity(observed_network(network, first, call), membership, call)
+    } else {
+      NA_real_
+    },
     network = network,
     certainty = structure(listed(lapply(nodes, `[[`, "certainty")), names = names),
     rows = if (two_mode) model$types[[first$rows]]$membership,

@@ -220,8 +220,20 @@ as_label_sets <- function(x, data, arg, call, partial = FALSE) {
     abort_argument("The list {.arg {arg}} must be named by type: {.val {names(types)}}.",
                    call = call)
   }
+  if (!partial) check_all_types(names(x), types, arg, call)
   Map(function(type, name) as_label_set(x[[name]], type, name, arg, call, partial),
       types, names(types))
+}
+
+check_all_types <- function(labelled, types, arg, call) {
+  absent <- Filter(function(type) type$n > 0, types[!names(types) %in% labelled])
+  if (length(absent) > 0) {
+    abort_argument(c(
+      "{.arg {arg}} has no labels for the type {.val {names(absent)[1]}}.",
+      i = "Give a list with a vector of labels for each of {.val {names(types)}}.",
+      i = if (absent[[1]]$is_layers) "Clustered relations need a label each, as nodes do."
+    ), call = call)
+  }
 }
 
 # A list by type for an IRM fit, which goes by position if its types have other names.

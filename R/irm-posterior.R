@@ -87,20 +87,29 @@ block_matrix.default <- function(fit, relation = 1, ..., what = "mean", membersh
   check_dots_empty(...)
   fit <- check_irm_fit(fit)
   what <- check_choice(what, c("mean", "links", "pairs"))
-  values <- parameter_matrix(fit, fit$trace[!fit$trace$warmup, ])
-  irm_blocks(fit, membership %||% fit, apply(values, 2, stats::median), relation)[[what]]
+  irm_blocks(fit, membership, relation)[[what]]
 }
 
-# The matrices `links`, `pairs` and `mean` of one layer.
-irm_blocks <- function(model, membership, parameters, relation, call = parent.frame()) {
-  place <- lapply(layer_table(model), `[`, find_layer(relation, model, call))
-  labels <- as_label_sets(membership, model, "membership", call)
-  check_block_count(labels, model, "membership", call)
-  core <- core_model(model)
+# The best start's hyperparameters, or else the posterior medians.
+typical_parameters <- function(fit) {
+  if (inherits(fit, "flowblocks_irm_vb")) {
+    return(fit$solutions[[1]]$parameters)
+  }
+  apply(parameter_matrix(fit, fit$trace[!fit$trace$warmup, ]), 2, stats::median)
+}
+
+# The matrices `links`, `pairs` and `mean` of one layer. `NULL` stands for the fit's own membership.
+irm_blocks <- function(fit, membership, relation, call = parent.frame()) {
+  place <- lapply(layer_table(fit), `[`, find_layer(relation, fit, call))
+  membership <- membership %||% fitted_labels(fit, fit$types)
+  labels <- as_label_sets(membership, fit, "membership", call)
+  check_block_count(labels, fit, "membership", call)
+  core <- core_model(fit)
+  parameters <- typical_parameters(fit)
   values <- run_core(
     function(host) core_irm_blocks(core, labels, parameters, place, host), call = call
   )
-  chosen <- model$relations[[place$relation]]
+  chosen <- fit$relations[[place$relation]]
   ends <- unname(labels[c(chosen$rows, chosen$columns)])
   clusters <- lapply(ends, function(z) seq_len(max(z, 0L)))
   size <- prod(lengths(clusters))

@@ -133,7 +133,7 @@ block_matrix.flowblocks_irm_vb <- function(fit, relation = 1, ..., # nolint: obj
   check_dots_empty(...)
   fit <- check_vb_fit(fit)
   what <- check_choice(what, c("mean", "links", "pairs"))
-  irm_blocks(fit, membership %||% fit, fit$solutions[[1]]$parameters, relation)[[what]]
+  irm_blocks(fit, membership, relation)[[what]]
 }
 
 vb_title <- "Infinite relational model, by variational Bayes"

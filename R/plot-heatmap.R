@@ -74,7 +74,7 @@ bin_lengths <- function(n, bin) {
 # Stacks a named list of data frames, with the names as the factor `panel`.
 stack_panels <- function(frames) {
   titles <- make.unique(plot_text(names(frames), width = 60), sep = " ")
-  stacked <- list2DF(do.call(Map, c(list(c), unname(frames))))
+  stacked <- stack_tables(frames)
   stacked$panel <- factor(rep(titles, vapply(frames, nrow, integer(1))), titles)
   stacked
 }

@@ -43,7 +43,7 @@ tidy.flowblocks_irm <- function(x, what = "clusters", ..., side = NULL, relation
   find_layer(relation, x, call)
   switch(check_choice(what, c("clusters", "blocks", "parameters")),
     clusters = tidy_clusters(irm_nodes(x, side, call)),
-    blocks = tidy_blocks(x, relation),
+    blocks = tidy_blocks(x, relation, call),
     parameters = tidy_parameters(x, level)
   )
 }
@@ -97,10 +97,8 @@ tidy_clusters <- function(nodes) {
   )
 }
 
-tidy_blocks <- function(fit, relation) {
-  parts <- lapply(c(links = "links", pairs = "pairs", mean = "mean"), function(what) {
-    t(block_matrix(fit, relation, what = what))
-  })
+tidy_blocks <- function(fit, relation, call) {
+  parts <- lapply(irm_blocks(fit, NULL, relation, call), t)
   new_table(
     from = as_cluster(col(parts$mean)), to = as_cluster(row(parts$mean)), !!!lapply(parts, c)
   )

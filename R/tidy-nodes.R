@@ -4,6 +4,11 @@ new_table <- function(...) {
   tibble::new_tibble(rlang::list2(...))
 }
 
+# `rbind()` for data frames of the same bare columns, without its work on row names.
+stack_tables <- function(tables) {
+  list2DF(do.call(Map, c(list(c), unname(tables))))
+}
+
 glance_partition <- function(fit) {
   list(nobs = fit$vcount, n.clusters = max(fit$membership, 0L), modularity = fit$modularity)
 }

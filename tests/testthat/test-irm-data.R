@@ -165,3 +165,25 @@ test_that("undirected graphs in a list share one prior, whatever their classes",
   draws <- function(x) withr::with_seed(1, irm_draws(irm_gibbs(x, 20, 5, 1, missing = cbind(1, 3))))
   expect_identical(draws(list(path_matrix, graph)), draws(list(graph, graph)))
 })
+
+test_that("modularity leaves out the links that are hidden", {
+  set.seed(21)
+  for (directed in c(FALSE, TRUE)) {
+    x <- 1 * (random_adjacency(30, within = 0.7, directed = directed) > 0)
+    diag(x) <- 0
+    hidden <- which(x > 0, arr.ind = TRUE)[seq(1, 100, by = 4), ]
+    seen <- replace(x, rbind(hidden, if (!directed) hidden[, 2:1]), 0)
+    for (fit in list(irm_gibbs(x, 5, 5, 1, missing = hidden), irm_vb(x, missing = hidden))) {
+      expected <- outer(rowSums(seen), colSums(seen)) / sum(seen)
+      same <- outer(fit$membership, fit$membership, "==")
+      expect_equal(fit$modularity, sum((seen - expected)[same]) / sum(seen))
+    }
+  }
+})
+
+test_that("a start without labels for the clustered relations says so", {
+  expect_refusal(
+    irm_gibbs(list(roads, roads), init = rep(1, 7), cluster_relations = TRUE),
+    "`init` has no labels for the type \"relations\".*Give a list", "argument"
+  )
+})
