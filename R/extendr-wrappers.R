@@ -45,6 +45,8 @@ core_mcl <- function(network, settings, host) .Call(wrap__core_mcl, network, set
 
 core_number_nodes <- function(from, to, host) .Call(wrap__core_number_nodes, from, to, host)
 
+core_find_in_order <- function(wanted, all) .Call(wrap__core_find_in_order, wanted, all)
+
 core_dense_cells <- function(matrix, rows) .Call(wrap__core_dense_cells, matrix, rows)
 
 core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)
@@ -52,3 +54,5 @@ core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)
 core_modularity <- function(network, membership, host) .Call(wrap__core_modularity, network, membership, host)
 
 core_fold_groups <- function(values, groups, count, largest) .Call(wrap__core_fold_groups, values, groups, count, largest)
+
+core_hold_reserve <- function(hold) .Call(wrap__core_hold_reserve, hold)

@@ -32,11 +32,12 @@ sound_fit <- function(fit) {
   by_field(fit, format = is_count(fit$format, 1), sound(fit))
 }
 
-sound_communities <- function(fit) {
+# `network` is the verdict on that field.
+sound_communities <- function(fit, network = sound_network(fit$network)) {
   by_field(
     fit, vcount = is_count(fit$vcount), names = are_names(fit$names, fit$vcount),
     membership = are_positions(fit$membership, fit$vcount, fit$vcount),
-    modularity = are_numbers(fit$modularity, 1), network = sound_network(fit$network)
+    modularity = are_numbers(fit$modularity, 1), network = network
   )
 }
 
@@ -63,7 +64,7 @@ sound_mcl <- function(fit) {
   are_nodes <- function(x) are_positions(mcl_positions(fit, x), fit$vcount)
   is_flow <- function(m) is_s4_matrix(m) && all(dim(m) == fit$vcount)
   by_field(
-    fit, sound_communities(fit), network = sound_network(fit$network, fit$vcount, fit$vcount),
+    fit, sound_communities(fit, sound_network(fit$network, fit$vcount, fit$vcount)),
     attractors = are_nodes(fit$attractors),
     ties = by_column(
       fit$ties, node = are_nodes(fit$ties$node),

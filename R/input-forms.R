@@ -73,7 +73,7 @@ edge_list_network <- function(x, weights, directed, two_mode, call) {
   new_network(
     rows$from, targets$to, weight, length(rows$names), rows$names, "max",
     direction = if (directed || two_mode) "directed" else "undirected",
-    two_mode = two_mode, n_to = length(targets$names), names_to = targets$names
+    two_mode = two_mode, n_to = length(targets$names), names_to = targets$names, distinct = TRUE
   )
 }
 
@@ -85,7 +85,8 @@ check_ends <- function(ids, column, call) {
       call = call
     )
   }
-  if (!anyNA(ids) && (is.object(ids) || !is.numeric(ids))) ids <- as_labels(ids)
+  is_bare <- !is.object(ids) && (is.numeric(ids) || is.character(ids))
+  if (!is_bare && !anyNA(ids)) ids <- as_labels(ids)
   if (anyNA(ids)) {
     abort_input("Row {which.max(is.na(ids))} of {.arg x} has a missing node in column {column}.",
                 call = call)
@@ -99,11 +100,20 @@ number_nodes <- function(from, to, call) {
     from <- common(from)
     to <- common(to)
   }
-  key <- if (is.character(from)) enc2utf8 else identity
-  numbered <- run_core(function(host) core_number_nodes(key(from), key(to), host), call = call)
-  ids <- from[numbered$first_edge]
-  ids[numbered$first_is_to] <- to[numbered$first_edge[numbered$first_is_to]]
-  list(from = numbered$from, to = numbered$to, names = as_labels(ids))
+  number <- function(from, to) {
+    run_core(function(host) core_number_nodes(from, to, host), call = call)
+  }
+  nodes <- number(from, to)
+  if (!nodes$is_ascii) {
+    # One name can come in several encodings.
+    text <- enc2utf8(nodes$ids)
+    same <- number(text, text)$from
+    if (max(same) < length(same)) {
+      ids <- nodes$ids[!duplicated(same)]
+      nodes <- list(from = same[nodes$from], to = same[nodes$to], ids = ids)
+    }
+  }
+  list(from = nodes$from, to = nodes$to, names = as_labels(nodes$ids))
 }
 
 # A matrix read by readRDS() can arrive before its package is loaded.

@@ -46,25 +46,29 @@ max_edges <- 1e9
 #                 where a pair of arcs takes its larger weight
 # two_mode        whether rows and columns are different nodes
 # vertices        for a bipartite igraph, the vertex id of each row and then each column
+# distinct        TRUE if no two nodes can have the same name; older fits lack it
 # missing         with `allow_missing`, `from` and `to` of the edges whose weight was NA
 #
 # `directed = NULL` and `two_mode = NULL` follow the input; a matrix then counts as directed.
 as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
                        allow_missing = FALSE, call = parent.frame()) {
   if (missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
-  network <- if (inherits(x, "igraph")) {
-    igraph_network(x, weights, two_mode, call)
-  } else if (is.data.frame(x)) {
-    edge_list_network(x, weights, isTRUE(directed), isTRUE(two_mode), call)
-  } else if (is.matrix(x) || is_s4_matrix(x)) {
-    matrix_network(x, weights, two_mode, call)
-  } else {
-    abort_input(
-      "{.arg x} must be an igraph object, a matrix or a data frame of edges, not {describe(x)}.",
-      call = call
-    )
-  }
-  network <- check_weights(network, allow_missing, by_cell = !is.list(x), call)
+  force(x)
+  network <- within_memory(call = call, {
+    listed <- if (inherits(x, "igraph")) {
+      igraph_network(x, weights, two_mode, call)
+    } else if (is.data.frame(x)) {
+      edge_list_network(x, weights, isTRUE(directed), isTRUE(two_mode), call)
+    } else if (is.matrix(x) || is_s4_matrix(x)) {
+      matrix_network(x, weights, two_mode, call)
+    } else {
+      abort_input(
+        "{.arg x} must be an igraph object, a matrix or a data frame of edges, not {describe(x)}.",
+        call = call
+      )
+    }
+    check_weights(listed, allow_missing, by_cell = !is.list(x), call)
+  })
   if (is_ignored(weights)) network["weight"] <- list(NULL)
   if (isFALSE(directed) && network$direction == "directed" && !network$two_mode) {
     network$direction <- "mirrored"
@@ -73,12 +77,13 @@ as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
 }
 
 new_network <- function(from, to, weight, n, names, repeats, direction,
-                        two_mode = FALSE, n_to = n, names_to = names, vertices = NULL) {
+                        two_mode = FALSE, n_to = n, names_to = names, vertices = NULL,
+                        distinct = FALSE) {
   list(
     n = as.integer(n), names = names, n_to = as.integer(n_to), names_to = names_to,
     from = as.integer(from), to = as.integer(to), weight = weight,
     repeats = repeats, direction = direction, two_mode = two_mode,
-    vertices = vertices, missing = NULL
+    vertices = vertices, distinct = distinct, missing = NULL
   )
 }
 
@@ -109,6 +114,11 @@ as_labels <- function(ids) {
   if (!is.double(ids) || is.object(ids)) {
     return(as.character(ids))
   }
+  whole <- suppressWarnings(as.integer(ids))
+  # R spells an integer only when its text is first read.
+  if (isTRUE(all(whole == ids))) {
+    return(as.character(whole))
+  }
   labels <- sprintf("%.0f", ids + 0)
   inexact <- which(ids != trunc(ids))
   for (format in c("%.15g", "%.17g")) {
@@ -116,6 +126,12 @@ as_labels <- function(ids) {
     inexact <- inexact[as.double(labels[inexact]) != ids[inexact]]
   }
   labels
+}
+
+# The positions of the strings `wanted` in `all`, or NULL unless they are there in that order and
+# encoding. It reads no text, and builds no table.
+find_in_order <- function(wanted, all) {
+  core_value(core_find_in_order(wanted, as.character(all)), call = NULL)
 }
 
 # Names where there are any, or else positions.

@@ -64,8 +64,15 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
   read <- function(model, cluster_relations) {
     irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, call)
   }
-  candidates <- cv_candidates(models, list(...), read, call)
+  candidates <- within_memory(cv_candidates(models, list(...), read, call))
   outcome <- check_outcome(outcome, candidates, call)
+  within_memory(
+    cross_validate(candidates, folds, non_links, outcome, threads, progress, call),
+    "Lower {.arg non_links}, raise {.arg thin}, or set {.arg max_clusters}."
+  )
+}
+
+cross_validate <- function(candidates, folds, non_links, outcome, threads, progress, call) {
   cells <- cv_cells(candidates[[1]]$model, folds, non_links, call)
   if (outcome == "presence") cells$value <- pmin(cells$value, 1)
 
@@ -75,7 +82,7 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
   probability <- matrix(0, nrow(cells), length(candidates), FALSE, list(NULL, names(candidates)))
   log_density <- probability
   for (fold in seq_len(folds)) {
-    own <- cells$fold == fold
+    own <- which(cells$fold == fold)
     held_out <- lapply(cells, `[`, own)
     for (at in seq_along(candidates)) {
       found <- predict_fold(candidates[[at]], held_out, outcome, seeds[fold], threads, call)
@@ -123,13 +130,13 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
   } else {
     settings <- c(candidate$plan$settings, seed = seed)
     runs <- run_irm(model, settings, candidate$plan$starts, threads, FALSE, call)
-    fit <- new_irm_fit(runs, model, settings, threads, call)
+    fit <- with_draws(model, runs, settings)
     probability <- predict_cells(fit, pairs, "probability", threads, FALSE, call)
   }
   mass <- if (outcome == "count") {
     predict_cells(fit, c(pairs, cells["value"]), "mean", threads, FALSE, call)
   } else {
-    ifelse(cells$value > 0, probability, 1 - probability)
+    replace(1 - probability, cells$value > 0, probability[cells$value > 0])
   }
   list(probability = probability, mass = mass)
 }
@@ -141,14 +148,15 @@ correct_for_sampling <- function(found, cells, folds) {
   total <- 1 + (odds - 1) * found$probability
   list(
     probability = found$probability * odds / total,
-    mass = found$mass * ifelse(cells$value > 0, odds, 1) / total
+    mass = found$mass * replace(odds, cells$value == 0, 1) / total
   )
 }
 
 new_cv <- function(cells, probability, log_density, outcome) {
   totals <- rowsum(cells$weight * log_density, cells$fold)
+  rows <- split(seq_len(nrow(cells)), as_cluster(cells$fold))
   aucs <- apply(probability, 2, function(score) {
-    vapply(split(seq_along(score), cells$fold), function(own) {
+    vapply(rows, function(own) {
       weighted_auc(score[own], cells$value[own] > 0, cells$weight[own])
     }, 0)
   })
@@ -175,9 +183,11 @@ weighted_auc <- function(score, is_link, weight = rep(1, length(score))) {
   if (all(is_link) || !any(is_link)) {
     return(NA_real_)
   }
-  by_score <- rowsum(cbind(weight * is_link, weight * !is_link), rank(score, ties.method = "min"))
-  beaten <- cumsum(by_score[, 2]) - by_score[, 2] / 2
-  sum(by_score[, 1] * beaten) / prod(colSums(by_score))
+  levels <- sort(unique(score), na.last = TRUE)
+  level <- match(score, levels)
+  links <- group_sum(weight * is_link, level, length(levels))
+  others <- group_sum(weight * !is_link, level, length(levels))
+  sum(links * (cumsum(others) - others / 2)) / (sum(links) * sum(others))
 }
 
 #' @export

@@ -144,15 +144,21 @@ irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "b
   check_dots_empty(...)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
-  model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given)
+  within_memory({
+    data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
+    model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given)
+  })
   settings <- irm_settings(model, sweeps, warmup, chains, split_merge, thin)
-  starts <- irm_starts(init, model, settings$chains)
-  settings$init <- attr(starts, "kind")
-  settings$seed <- sample.int(2^48, 1)
-  runs <- run_irm(model, settings, starts, threads, progress)
-  new_irm_fit(runs, model, settings, threads)
+  within_memory(remedy = gibbs_remedy, {
+    starts <- irm_starts(init, model, settings$chains)
+    settings$init <- attr(starts, "kind")
+    settings$seed <- sample.int(2^48, 1)
+    runs <- run_irm(model, settings, starts, threads, progress)
+    new_irm_fit(runs, model, settings, threads)
+  })
 }
+
+gibbs_remedy <- "Set {.arg max_clusters}, raise {.arg thin}, or lower {.arg threads}."
 
 usual_stored_labels <- 2.5e7
 max_stored_labels <- 5e8
@@ -180,10 +186,7 @@ irm_settings <- function(model, sweeps, warmup, chains, split_merge, thin, call 
     ), call, environment())
   }
   if (!is.null(split_merge)) split_merge <- check_number(split_merge, 0, 1e6, call = call)
-  list(
-    sweeps = sweeps, warmup = warmup, chains = chains, thin = thin, split_merge = split_merge,
-    gibbs = TRUE
-  )
+  list(sweeps = sweeps, warmup = warmup, chains = chains, thin = thin, split_merge = split_merge)
 }
 
 # For each chain its number, and perhaps `labels` and `parameters`. The attribute `kind` names it.
@@ -249,9 +252,11 @@ run_irm <- function(model, settings, starts, threads, progress, call = parent.fr
 
 # A chain depends only on the seed and its own start, so any subset of `starts` can run anywhere.
 run_irm_chains <- function(starts, threads, model, settings, progress = FALSE, call = NULL) {
+  # Tests turn the sweeps off, to check the split-merge moves alone.
+  settings$gibbs <- settings$gibbs %||% TRUE
   run_core(
     function(host) core_irm_chains(model, settings, starts, host), min(threads, length(starts)),
     label = if (progress) function(stage) "IRM sweeps",
-    remedy = "Set {.arg max_clusters}, raise {.arg thin}, or lower {.arg threads}.", call = call
+    remedy = gibbs_remedy, call = call
   )
 }

@@ -79,11 +79,15 @@ irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a 
   check_dots_empty(...)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  data <- irm_data(x, model, weights, directed, loops, two_mode, missing)
-  model <- irm_model(data, alpha, a, b, NULL, block_prior, max_clusters, given)
-  plan <- vb_plan(model, init, starts, warmup, max_iter, tolerance)
-  run_vb(model, plan, threads, progress)
+  within_memory({
+    data <- irm_data(x, model, weights, directed, loops, two_mode, missing)
+    model <- irm_model(data, alpha, a, b, NULL, block_prior, max_clusters, given)
+    plan <- vb_plan(model, init, starts, warmup, max_iter, tolerance)
+  })
+  within_memory(run_vb(model, plan, threads, progress), vb_remedy)
 }
+
+vb_remedy <- "Set {.arg max_clusters}, or lower {.arg starts} or {.arg threads}."
 
 max_vb_clusters <- 1000
 
@@ -135,7 +139,7 @@ run_vb <- function(model, plan, threads, progress, call = parent.frame()) {
   solutions <- run_core(
     function(host) core_irm_vb(core, plan$settings, plan$starts, host),
     min(threads, length(plan$starts)), label = if (progress) function(stage) "Variational Bayes",
-    remedy = "Set {.arg max_clusters}, or lower {.arg starts} or {.arg threads}.", call = call
+    remedy = vb_remedy, call = call
   )
   new_vb_fit(solutions, model, plan$settings, call)
 }

@@ -2,7 +2,12 @@
 
 # `run` is from `run_mcl()`.
 new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
-  by_name <- !is.null(network$names) && !anyDuplicated(network$names)
+  remedy <- if (settings$keep == "clusters") graph_remedy else "Use {.code keep = \"clusters\"}."
+  within_memory(mcl_fit_of(run, network, settings, call), remedy, call)
+}
+
+mcl_fit_of <- function(run, network, settings, call) {
+  by_name <- !is.null(network$names) && (network$distinct || !anyDuplicated(network$names))
   nodes <- function(positions) if (by_name) network$names[positions] else positions
   iterations <- length(run$chaos)
   matrices <- lapply(run$matrices, flow_from_triplets, network)
@@ -32,9 +37,14 @@ new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
   )
 }
 
-# The positions of `nodes`, which are from a field of the fit such as `attractors`.
+# The positions of `nodes`, which are from a field of the fit such as `attractors`. Those fields are
+# stored in the order of the nodes, so no name need be hashed unless the fit was edited.
 mcl_positions <- function(fit, nodes) {
-  if (is.character(nodes)) match(nodes, fit$names) else nodes
+  if (is.character(nodes)) find_in_order(nodes, fit$names) %||% match(nodes, fit$names) else nodes
+}
+
+tied_positions <- function(fit) {
+  unique(mcl_positions(fit, fit$ties$node))
 }
 
 flow_from_triplets <- function(triplets, network) {
@@ -69,13 +79,17 @@ cover_of <- function(run, nodes = identity) {
 #' @export
 summary.flowblocks_mcl <- function(object, ...) {
   check_fit(object)
-  sizes <- cluster_sizes(object$membership)
+  summarise_mcl(object)
+}
+
+summarise_mcl <- function(fit) {
+  sizes <- cluster_sizes(fit$membership)
   facts <- list(
-    nodes = object$vcount, clusters = length(sizes), sizes = sizes, singletons = sum(sizes == 1),
-    attractors = length(object$attractors), ties = length(unique(object$ties$node)),
-    modularity = object$modularity, iterations = object$iterations, converged = object$converged,
-    kept_mass = min(object$history$kept_mass, 1), mirrored = object$mirrored,
-    settings = object$settings
+    nodes = fit$vcount, clusters = length(sizes), sizes = sizes, singletons = sum(sizes == 1),
+    attractors = length(fit$attractors), ties = length(tied_positions(fit)),
+    modularity = fit$modularity, iterations = fit$iterations, converged = fit$converged,
+    kept_mass = min(fit$history$kept_mass, 1), mirrored = fit$mirrored,
+    settings = fit$settings
   )
   structure(facts, class = "summary.flowblocks_mcl")
 }
@@ -84,9 +98,9 @@ summary.flowblocks_mcl <- function(object, ...) {
 #' @export
 print.flowblocks_mcl <- function(x, ...) {
   check_fit(x)
-  tied <- mcl_positions(x, unique(x$ties$node))
+  tied <- tied_positions(x)
   writeLines(c(
-    format_mcl_head(summary(x)),
+    format_mcl_head(summarise_mcl(x)),
     format_clusters(x$membership, x$names),
     if (length(tied) > 0) {
       head <- sprintf("Tied between clusters (%s):", big_number(length(tied)))

@@ -33,7 +33,7 @@ is_split <- function(fields, rows) {
 }
 
 first_empty <- function(column) {
-  data.table::chmatch("", column)
+  find_in_order("", column) %||% NA
 }
 
 # Whether the first lines of a file of labels spoke for all of it.

@@ -76,8 +76,10 @@ read_edges <- function(path, ..., header = NULL, score = NULL, columns = NULL, s
   scratch <- tempfile("edges")
   on.exit(unlink(scratch))
   remedy <- "If it is text, give its {.arg encoding}, such as \"windows-1252\" or \"UTF-16\"."
-  source <- open_text(source, scratch, encoding, comments, remedy)
-  read_table(source, options)
+  within_memory({
+    source <- open_text(source, scratch, encoding, comments, remedy)
+    read_table(source, options)
+  })
 }
 
 read_options <- function(header, score, columns, sep, dec, quote, skip, threads,

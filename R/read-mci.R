@@ -30,11 +30,16 @@
 read_mci <- function(path, tab = NULL) {
   source <- new_source(path)
   if (!is.null(tab)) tab <- new_source(tab)
+  within_memory(read_native(source, tab))
+}
+
+read_native <- function(source, tab) {
   labels <- if (!is.null(tab)) read_tab(tab)
   bytes <- read_bytes(source)$bytes
   # A node without arcs need not be listed, but a few bytes must not claim gigabytes.
   most_nodes <- min(1e6 + length(bytes) + length(labels$id), max_nodes)
-  native <- run_core(function(host) name_the_file(core_read_mci(bytes, most_nodes, host), source))
+  read <- function(host) name_the_file(core_read_mci(bytes, most_nodes, host), source)
+  native <- run_core(read, call = source$call)
 
   targets <- label_ids(native$targets, labels)
   is_graph <- identical(native$sources, native$targets)

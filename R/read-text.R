@@ -99,11 +99,16 @@ first_lines <- function(source, n) {
 # The one call to the reader. Nothing is left for it to guess: it gives a row for each line, and
 # pads short rows. Where it gave up or repaired something, the result is its complaint instead.
 split_fields <- function(..., sep, quote) {
-  outcome <- first_complaint(data.table::fread(
+  # After Ctrl-C, the next fread() reports that it tidied up, which says nothing about this file.
+  pass_over_tidying <- function(warning) {
+    tidied_up <- grepl("Previous fread() session", conditionMessage(warning), fixed = TRUE)
+    if (tidied_up) tryInvokeRestart("muffleWarning")
+  }
+  outcome <- first_complaint(withCallingHandlers(warning = pass_over_tidying, data.table::fread(
     ..., sep = sep, quote = if (quote) "\"" else "", header = FALSE, fill = TRUE,
     na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
     encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
-  ))
+  )))
   # A Ctrl-C during the read is taken here. If it struck while R lazily loads one of our functions,
   # R 4.2 could leave that function unusable.
   Sys.sleep(0)
@@ -111,13 +116,12 @@ split_fields <- function(..., sep, quote) {
 }
 
 # The `value` of `code`, and its first warning or error as `complaint`. The code runs on after a
-# warning, so that it cleans up.
+# warning, so that it cleans up. Lack of memory is no complaint about a file, and stays an error.
 first_complaint <- function(code) {
   complaint <- NULL
   note <- function(condition) {
-    # After Ctrl-C, the next fread() reports that it tidied up, which says nothing about this file.
-    tidied_up <- grepl("Previous fread() session", conditionMessage(condition), fixed = TRUE)
-    if (!tidied_up) complaint <<- complaint %||% condition
+    if (inherits(condition, "error") && is_out_of_memory(condition)) stop(condition)
+    complaint <<- complaint %||% condition
     tryInvokeRestart("muffleWarning")
   }
   value <- tryCatch(withCallingHandlers(code, warning = note), error = note)

@@ -27,7 +27,8 @@ check_threads <- function(threads, call = parent.frame()) {
 # has returned. Elsewhere interrupts wait: R would raise one from an allocation that Rust asks for.
 #
 # `label(stage)` titles the progress bar; `NULL` hides it. `remedy` is advice for lack of memory.
-run_core <- function(job, threads = 1L, label = NULL, remedy = NULL, call = parent.frame()) {
+run_core <- function(job, threads = 1L, label = NULL, remedy = graph_remedy,
+                     call = parent.frame()) {
   frame <- environment()
   held <- NULL
   bar <- NULL
@@ -59,16 +60,14 @@ new_progress_bar <- function(frame) {
 }
 
 # Evaluates the call of a binding, and raises the failure that it returned, if any.
-core_value <- function(result, remedy = NULL, call = parent.frame()) {
+core_value <- function(result, remedy = graph_remedy, call = parent.frame()) {
   suspendInterrupts(result)
   if (!is.list(result) || !identical(names(result)[1], "failure")) {
     return(result)
   }
   switch(result$failure,
     invalid = abort_input("{result$message}", call = call),
-    memory = abort_flowblocks(
-      "memory", c("There is not enough memory for this run.", i = remedy), call, environment()
-    ),
+    memory = abort_memory(remedy, call),
     interrupted = {
       signalCondition(structure(list(), class = c("interrupt", "condition")))
       invokeRestart("abort")

@@ -42,7 +42,10 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   network <- as_network(x, weights, settings[[1]]$directed)
+  within_memory(run_sweep(network, settings, inflation, threads, progress, call))
+}
 
+run_sweep <- function(network, settings, inflation, threads, progress, call) {
   runs <- if (has_workers() && length(settings) > 1) {
     map_workers(lapply(settings, mcl_task, network = network), run_mcl_task, threads)
   } else {
@@ -52,7 +55,7 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
   memberships <- lapply(runs, `[[`, "membership")
   scores <- list2DF(c(
     list(inflation = inflation),
-    score_partitions(network, memberships, threads),
+    score_partitions(network, memberships, threads, call),
     neighbour_distances(memberships, inflation),
     list(
       iterations = vapply(fits, function(fit) fit$iterations, integer(1)),

@@ -9,10 +9,6 @@ seen_matrix <- function(x, ...) {
   replace(seen, cbind(arcs$from, arcs$to), arcs$weight)
 }
 
-refused <- function(code, text, kind = "input") {
-  expect_error(code, text, fixed = TRUE, class = paste0("flowblocks_error_", kind))
-}
-
 test_that("every form of two triangles gives the same fit", {
   sparse <- methods::as(Matrix::Matrix(triangle_matrix, sparse = TRUE), "generalMatrix")
   adjacency <- expand.grid(type = c("both", "upper", "lower"), sparse = c(TRUE, FALSE))
@@ -102,35 +98,39 @@ test_that("a bad weight is named with its edge", {
   for (weight in names(causes)) {
     edges <- edges_of(paste0("b-c a-b:", weight, " c-d"))
     cause <- paste(causes[[weight]], "weight", weight)
-    refused(mcl(edges), paste("a-b (edge 2 of `x`) has the", cause))
-    refused(mcl(igraph::graph_from_data_frame(edges)), "a-b (edge 2 of `x`)")
+    expect_refusal(mcl(edges), paste("a-b (edge 2 of `x`) has the", cause), fixed = TRUE)
+    expect_refusal(mcl(igraph::graph_from_data_frame(edges)), "a-b (edge 2 of `x`)", fixed = TRUE)
     x <- replace(triangle_matrix, c(2, 7), edges$weight[2])
-    refused(mcl(x), "a-b (cell [1, 2] of `x`)")
-    refused(mcl(Matrix::Matrix(x, sparse = TRUE)), "a-b (cell [1, 2] of `x`)")
+    expect_refusal(mcl(x), "a-b (cell [1, 2] of `x`)", fixed = TRUE)
+    expect_refusal(mcl(Matrix::Matrix(x, sparse = TRUE)), "a-b (cell [1, 2] of `x`)", fixed = TRUE)
   }
 })
 
 test_that("other bad graphs are refused with the cause and the place", {
-  refused(mcl(matrix(1, 4, 2)), "it has 4 rows and 2 columns")
-  refused(mcl(triangle_matrix[, c(1, 3, 2, 4:6)]), "Row 2 is b, but column 2 is c.")
-  refused(mcl(as.matrix(path_edges)), "must hold numbers, not character values")
-  refused(mcl(data.frame(a = c("x", NA), b = "y")), "Row 2 of `x` has a missing node in column 1")
-  refused(mcl(path_edges[1]), "needs two columns")
-  refused(mcl(data.frame("a", "b", weight = "2,5")), "must be numbers")
-  refused(mcl(1:3), "must be an igraph object, a matrix or a data frame")
-  refused(mcl(path_edges, weights = "cost"), "no such column", "argument")
-  refused(mcl(path_edges, weights = 1:3), "one number per edge (4)", "argument")
-  refused(mcl(roads, weights = "cost"), "NULL or NA for a matrix", "argument")
+  expect_refusal(mcl(matrix(1, 4, 2)), "it has 4 rows and 2 columns")
+  expect_refusal(mcl(triangle_matrix[, c(1, 3, 2, 4:6)]), "Row 2 is b, but column 2 is c.")
+  expect_refusal(mcl(as.matrix(path_edges)), "must hold numbers, not character values")
+  expect_refusal(
+    mcl(data.frame(a = c("x", NA), b = "y")), "Row 2 of `x` has a missing node in column 1"
+  )
+  expect_refusal(mcl(path_edges[1]), "needs two columns")
+  expect_refusal(mcl(data.frame("a", "b", weight = "2,5")), "must be numbers")
+  expect_refusal(mcl(1:3), "must be an igraph object, a matrix or a data frame")
+  expect_refusal(mcl(path_edges, weights = "cost"), "no such column", "argument")
+  expect_refusal(
+    mcl(path_edges, weights = 1:3), "one number per edge (4)", "argument", fixed = TRUE
+  )
+  expect_refusal(mcl(roads, weights = "cost"), "NULL or NA for a matrix", "argument")
 
   corrupt <- Matrix::sparseMatrix(1:2, 2:1, x = 1)
   corrupt@i[1] <- 99L
-  refused(mcl(corrupt), "not a valid Matrix object")
+  expect_refusal(mcl(corrupt), "not a valid Matrix object")
 })
 
 test_that("odd names stay text in errors and results", {
   skip_if_not(l10n_info()[["UTF-8"]], "the locale cannot show these names")
   for (name in c("100%s", "{x}", "\u6771\u4eac")) {
-    refused(mcl(data.frame(name, "b", -1)), paste0(name, "-b"))
+    expect_refusal(mcl(data.frame(name, "b", -1)), paste0(name, "-b"), fixed = TRUE)
     fit <- mcl(data.frame(name, "b"))
     expect_equal(fit$names, c(name, "b"))
     expect_output(print(fit), name, fixed = TRUE)
@@ -145,4 +145,24 @@ test_that("the cells of a dense matrix are those that are not zero, in any stora
   }
   expect_true(is.nan(dense_cells(matrix(NaN), NULL)$value))
   expect_length(dense_cells(matrix(0, 0, 3), NULL)$row, 0)
+})
+
+test_that("nodes are numbered by first appearance, whatever their ids", {
+  set.seed(12)
+  pools <- list(
+    c(-40:40, .Machine$integer.max), c(-40:40, 0.5, 2^31, 2^53, 1e-320), paste0("n", 1:3000)
+  )
+  for (pool in pools) {
+    ends <- matrix(sample(pool, 4000, replace = TRUE), 2)
+    network <- as_network(data.frame(ends[1, ], ends[2, ]))
+    expect_equal(c(rbind(network$from, network$to)), match(ends, unique(c(ends))))
+    expect_equal(methods::as(network$names, typeof(pool)), unique(c(ends)))
+  }
+})
+
+test_that("a name is one node in all its encodings", {
+  latin1 <- iconv("caf\u00e9", "UTF-8", "latin1")
+  network <- as_network(data.frame(c(latin1, "b", "c"), c("b", "caf\u00e9", latin1)))
+  expect_equal(network[c("from", "to")], list(from = 1:3, to = c(2, 1, 1)))
+  expect_equal(network$names, c("caf\u00e9", "b", "c"))
 })

@@ -231,9 +231,13 @@ test_that("Cytoscape's types are not read as nodes, nor NetworkX's weights dropp
 })
 
 test_that("an earlier, interrupted read is no complaint about the file", {
-  read_after_interrupt <- function() {
-    warning("Previous fread() session was not cleaned up properly.")
-    "fields"
+  # fread() evaluates its arguments, and so seems to give this warning itself.
+  split_after <- function(warned) {
+    split_fields(text = (function() {
+      warning(warned)
+      "a,b\n"
+    })(), sep = ",", quote = FALSE)
   }
-  expect_equal(first_complaint(read_after_interrupt()), list(value = "fields", complaint = NULL))
+  expect_equal(split_after("Previous fread() session was not cleaned up."), list("a", "b"))
+  expect_s3_class(split_after("Stopped early."), "warning")
 })

@@ -60,3 +60,22 @@ test_that("a run that outgrows its memory is an R error that names the setting",
   expect_match(conditionMessage(result$error), "scheme")
   expect_equal(unname(result$after), c(1, 1, 1, 1, 2, 2, 2))
 })
+
+test_that("a failed allocation of R's own is our error, in any language", {
+  expect_refusal(within_memory(numeric(2^50)), "not enough memory.*fewer edges", "memory")
+  expect_refusal(within_memory(first_complaint(raw(2^51))), "not enough memory", "memory")
+  expect_error(within_memory(stop("another cause")), "another cause", class = "simpleError")
+  skip_if_not_installed("withr")
+  withr::local_language("de")
+  expect_refusal(within_memory(numeric(2^50), "Lower {.arg thin}."), "`thin`", "memory")
+})
+
+test_that("a graph that R has no room to convert is our error", {
+  skip_if_not_installed("callr")
+  error <- callr::r(function() {
+    x <- Matrix::sparseMatrix(1, 2, x = 1, dims = c(5e7, 5e7), repr = "T")
+    mem.maxVSize(gc()["Vcells", 4] + 20)
+    tryCatch(flowblocks::mcl(x), error = identity)
+  })
+  expect_s3_class(error, "flowblocks_error_memory")
+})

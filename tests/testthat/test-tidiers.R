@@ -43,3 +43,13 @@ test_that("a sweep has a row for each value, and for each node at each value", {
     .cluster = factor(rep(1:2, c(9, 3)))
   ))
 })
+
+test_that("attractors are found by name even if they were put in another order", {
+  fit <- mcl(triangle_edges)
+  marked <- fit$names %in% fit$attractors
+  expect_equal(augment(fit)$.attractor, marked)
+  fit$attractors <- rev(fit$attractors)
+  expect_equal(augment(fit)$.attractor, marked)
+  fit$attractors[1] <- "nobody"
+  expect_refusal(augment(fit), "attractors")
+})

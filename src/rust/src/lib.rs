@@ -10,6 +10,7 @@ mod irm_model;
 mod irm_vb;
 mod mcl;
 mod network;
+mod reserve;
 
 extendr_module! {
     mod flowblocks;
@@ -20,4 +21,5 @@ extendr_module! {
     use irm_vb;
     use mcl;
     use network;
+    use reserve;
 }

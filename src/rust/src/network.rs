@@ -1,56 +1,83 @@
 //! Bindings for edge lists.
 
 use extendr_api::prelude::*;
+use extendr_api::ToVectorValue;
 use flowblocks_core::control::Progress;
 use flowblocks_core::graph::Graph;
 use flowblocks_core::groups::fold_groups;
-use flowblocks_core::numbering::number_nodes;
+use flowblocks_core::numbering::{find_in_order, key_of_real, Numbering};
 use flowblocks_core::{memory, modularity::modularity, Error, Result};
 
-use crate::bridge::{respond, run, vector, watch, Fields};
+use crate::bridge::{positions, respond, run, vector, watch, Fields};
 
 /// Some tens of milliseconds of numbering.
 const EDGES_PER_WATCH: usize = 1 << 18;
+/// No two of R's strings lie closer than this many bytes: each has a header that is longer.
+const STRING_SPACING: u64 = 32;
 
-/// Numbers the nodes of two columns of one type: integer, double or UTF-8 text.
+/// Numbers the nodes of two columns of one type, row by row, and gives their `ids`. The same text
+/// in two encodings makes two nodes, which cannot happen if it `is_ascii`.
 #[extendr]
 fn core_number_nodes(from: Robj, to: Robj, host: List) -> Robj {
     respond(|| {
         if let (Some(from), Some(to)) = (from.as_integer_slice(), to.as_integer_slice()) {
-            return number_by(from, to, &host, |&id| id as u64);
+            return number_by(from, to, &host, |&id| id as u64, |_| true);
         }
         if let (Some(from), Some(to)) = (from.as_real_slice(), to.as_real_slice()) {
-            // Adding zero turns -0 into 0.
-            return number_by(from, to, &host, |&id| (id + 0.0).to_bits());
+            return number_by(from, to, &host, |&id| key_of_real(id), |_| true);
         }
         match (Strings::try_from(&from), Strings::try_from(&to)) {
-            // R stores each string once, so its address stands for its text.
-            (Ok(from), Ok(to)) => number_by(&from, &to, &host, |text| text.as_ptr() as u64),
+            (Ok(from), Ok(to)) => number_by(&from, &to, &host, key_of_text, |id| id.is_ascii()),
             _ => Err(Error::Invalid("Node ids must be numbers or text.".into())),
         }
     })
 }
 
-fn number_by<T>(from: &[T], to: &[T], host: &List, key: impl Fn(&T) -> u64) -> Result<List> {
+/// R stores each string once, so its address stands for its text, which need not be read.
+fn key_of_text(text: &Rstr) -> u64 {
+    // SAFETY: the pointer is never followed.
+    unsafe { text.get() as u64 / STRING_SPACING }
+}
+
+fn number_by<'a, T>(
+    from: &'a [T],
+    to: &'a [T],
+    host: &List,
+    key: impl Fn(&T) -> u64,
+    is_ascii: impl Fn(&T) -> bool,
+) -> Result<List>
+where
+    &'a T: ToVectorValue,
+{
     memory::claim(2 * from.len() * size_of::<i32>())?;
     let (mut from_nodes, mut to_nodes) = (Integers::new(from.len()), Integers::new(from.len()));
-    let mut nodes = [&mut from_nodes[..], &mut to_nodes[..]];
-    let keys = from.iter().zip(to).map(|(from, to)| [key(from), key(to)]);
-    let first = number_nodes(keys, |edge, ends| {
-        for (column, node) in nodes.iter_mut().zip(ends) {
-            column[edge] = (node as i32 + 1).into();
+    let (mut numbering, mut ids) = (Numbering::default(), Vec::new());
+    let nodes = from_nodes.iter_mut().zip(to_nodes.iter_mut());
+    for (edge, (ends, nodes)) in from.iter().zip(to).zip(nodes).enumerate() {
+        for (id, node) in [(ends.0, nodes.0), (ends.1, nodes.1)] {
+            let (number, is_new) = numbering.number(key(id))?;
+            *node = (number as i32).into();
+            if is_new {
+                memory::push(&mut ids, id)?;
+            }
         }
         if (edge + 1) % EDGES_PER_WATCH == 0 {
             watch(host, Progress { stage: 0, done: edge as u64, total: from.len() as u64 })?;
         }
-        Ok(())
-    })?;
+    }
+    drop(numbering);
     Ok(list!(
         from = from_nodes,
         to = to_nodes,
-        first_edge = vector(first.iter().map(|place| (place / 2) as i32 + 1))?,
-        first_is_to = vector(first.iter().map(|place| place % 2 == 1))?
+        is_ascii = ids.iter().all(|id| is_ascii(id)),
+        ids = vector(ids.into_iter())?
     ))
+}
+
+/// The positions of `wanted` in `all`, or `NULL` unless they are there in that order and encoding.
+#[extendr]
+fn core_find_in_order(wanted: Strings, all: Strings) -> Robj {
+    respond(|| find_in_order(&wanted, &all)?.map_or(Ok(r!(NULL)), |found| positions(&found)))
 }
 
 /// The cells of a numeric or logical matrix that are not zero, column by column. `NA` stays `NA`.
@@ -135,6 +162,7 @@ fn core_fold_groups(values: &[f64], groups: &[i32], count: usize, largest: bool)
 extendr_module! {
     mod network;
     fn core_number_nodes;
+    fn core_find_in_order;
     fn core_dense_cells;
     fn core_arcs;
     fn core_modularity;

@@ -1,0 +1,44 @@
+# Lack of memory, whether the core or R is the first to meet it.
+
+graph_remedy <- "Keep fewer edges or nodes in the graph, or give R more memory."
+
+abort_memory <- function(remedy, call) {
+  # The error needs memory too.
+  core_hold_reserve(FALSE)
+  gc()
+  abort_flowblocks(
+    "memory", c("There is not enough memory for this run.", i = remedy), call, environment()
+  )
+}
+
+# Evaluates `code`, and raises a failed allocation as our error. That happens after `code` has been
+# left, when its vectors are garbage.
+within_memory <- function(code, remedy = graph_remedy, call = parent.frame()) {
+  if (!core_hold_reserve(TRUE)) abort_memory(remedy, call)
+  leave <- function(error) if (is_out_of_memory(error)) invokeRestart("flowblocks_memory")
+  withRestarts(
+    withCallingHandlers(code, error = leave),
+    flowblocks_memory = function() abort_memory(remedy, call)
+  )
+}
+
+# These errors have no class. R's own come in the user's language, unlike those of the C code in
+# data.table, igraph and Matrix.
+is_out_of_memory <- function(error) {
+  if (inherits(error, "flowblocks_error")) {
+    return(FALSE)
+  }
+  templates <- gettext(domain = "R", c(
+    "cannot allocate vector of size %0.1f Gb", "cannot allocate vector of size %0.1f Mb",
+    "cannot allocate vector of size %0.f Kb", "cannot allocate memory block of size %0.1f Gb",
+    "memory exhausted (limit reached?)", "cons memory exhausted (limit reached?)",
+    "vector memory exhausted (limit reached?)",
+    "vector memory limit of %0.1f %s reached, see mem.maxVSize()"
+  ))
+  patterns <- c(
+    paste0("\\Q", gsub("%[0-9.]*[fs]", "\\\\E.+\\\\Q", templates), "\\E"),
+    "'(R_)?[CR]e?alloc'", "(not|(?i)unable to|failed to) allocate", "(?i)out of memory",
+    "could not memory map", "failed to map segment"
+  )
+  any(grepl(paste(patterns, collapse = "|"), conditionMessage(error), perl = TRUE, useBytes = TRUE))
+}
