@@ -8,7 +8,8 @@
 //! |---|---|
 //! | What is fitted | `model`, `cells`, `likelihood`, `batch`, `special`, `lanes` |
 //! | A chain's state | `state`, `partition`, `blocks`, `degrees` |
-//! | What moves can ask of it | `nodes` (with `profile` and `conditional`), `layers` |
+//! | What moves can ask of it | `nodes` (with `profile`), `layers` |
+//! | Quick bounds on that | `conditional`, `sketch`, `envelope` |
 //! | Moves | `gibbs`, `split_merge` (with `contrast`), `hyper`, `impute` |
 //! | Runs | `start`, `search`, `chain` |
 //! | Answers | `draws`, `estimate`, `predict` |
@@ -21,6 +22,7 @@ mod conditional;
 mod contrast;
 mod degrees;
 mod draws;
+mod envelope;
 mod estimate;
 mod gibbs;
 mod hyper;
@@ -34,6 +36,7 @@ mod partition;
 mod predict;
 mod profile;
 mod search;
+mod sketch;
 mod special;
 mod split_merge;
 mod start;

@@ -78,16 +78,7 @@ vectorized! {
     }
 }
 
-vectorized! {
-    /// Adds to each score the rise of its block's link term with `more` links.
-    pub fn add_link_rises(tables: &Tabulated, links: &[f64], more: f64, scores: &mut [f64]) {
-        for (score, &links) in scores.iter_mut().zip(links) {
-            *score += tables.link_rise(links, more);
-        }
-    }
-}
-
-/// Room for three rows of blocks.
+/// Room for two rows of blocks.
 #[derive(Default)]
 pub struct Batch {
     links: Reals,
@@ -102,13 +93,13 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(width: usize) -> Result<Self> {
-        let (reals, places) = (|| Reals::zeros(3 * width), || memory::filled(3 * width, 0));
+        let (reals, places) = (|| Reals::zeros(2 * width), || memory::filled(2 * width, 0));
         Ok(Self {
             links: reals()?,
             pairs: reals()?,
             terms: reals()?,
             places: [places()?, places()?],
-            beyond: memory::filled(3 * width, 0)?,
+            beyond: memory::filled(2 * width, 0)?,
             computed: reals()?,
         })
     }
@@ -137,15 +128,9 @@ impl Batch {
         );
     }
 
-    /// The links of the first row, until it is evaluated.
-    #[inline(always)]
-    pub fn links(&self, width: usize) -> &[f64] {
-        &self.links[..width]
-    }
-
     /// The pair terms of the first `rows` rows. What the others hold has no meaning.
     #[inline(always)]
-    pub fn evaluate(&mut self, tables: &Tabulated, rows: usize, width: usize) -> [&mut [f64]; 3] {
+    pub fn evaluate(&mut self, tables: &Tabulated, rows: usize, width: usize) -> [&mut [f64]; 2] {
         let len = rows * width;
         if tables.prior.binary {
             look_up(self, tables, len);
@@ -153,8 +138,7 @@ impl Batch {
             pair_terms(&tables.prior, &self.links[..len], &self.pairs[..len], &mut self.terms);
         }
         let (first, rest) = self.terms.split_at_mut(width);
-        let (second, rest) = rest.split_at_mut(width);
-        [first, second, &mut rest[..width]]
+        [first, &mut rest[..width]]
     }
 }
 

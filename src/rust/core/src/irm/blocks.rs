@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::batch::{Batch, Tabulated};
 use super::cells::Cells;
 use super::degrees::Degrees;
-use super::lanes::{max, sum, Reals};
+use super::lanes::{max, sum, Line, Reals};
 use super::likelihood::{BlockList, BlockPrior};
 use super::model::{Hyper, Relation};
 use super::partition::{cluster_sizes, Partition};
@@ -29,10 +29,6 @@ pub struct Table {
     missing_mask: usize,
     /// Cached: the block's pair term.
     pub term: Reals,
-    /// Cached: how much that rises if a node with no links into the column joins the slot.
-    pub join: Reals,
-    /// Cached: each slot's `join`, summed over all columns.
-    pub join_total: Reals,
 }
 
 impl Table {
@@ -52,8 +48,6 @@ impl Table {
             missing: Reals::zeros(if any_missing { len } else { width })?,
             missing_mask: if any_missing { usize::MAX } else { 0 },
             term: zeros()?,
-            join: zeros()?,
-            join_total: Reals::zeros(width)?,
         })
     }
 
@@ -74,6 +68,25 @@ impl Table {
         (&self.links[start..][..width], &self.missing[start & self.missing_mask..][..width])
     }
 
+    /// The links and missing pairs of one block.
+    #[inline(always)]
+    pub fn count(&self, group: usize, column: usize, slot: usize) -> (f64, f64) {
+        let at = self.start(group, column) + slot;
+        (self.links[at], self.missing[at & self.missing_mask])
+    }
+
+    /// The same as `len` lines.
+    #[inline(always)]
+    pub fn lines(&self, group: usize, column: usize, len: usize) -> (&[Line], &[Line]) {
+        let start = self.start(group, column);
+        (self.links.row(start, len), self.missing.row(start & self.missing_mask, len))
+    }
+
+    #[inline(always)]
+    pub fn has_missing(&self) -> bool {
+        self.missing_mask != 0
+    }
+
     #[inline(always)]
     pub fn add(&mut self, group: usize, column: usize, slot: usize, links: f64, missing: f64) {
         let at = self.start(group, column) + slot;
@@ -90,8 +103,6 @@ pub struct Blocks<'a> {
     pub between: Tabulated,
     /// `None` if the blocks within clusters share that prior.
     within: Option<Tabulated>,
-    /// How many ratios of this relation's counts can be multiplied without overflow.
-    pub longest_run: usize,
     /// The group of each layer.
     pub groups: Vec<u32>,
     pub group_sizes: Vec<f64>,
@@ -115,7 +126,6 @@ impl<'a> Blocks<'a> {
             hyper,
             between: Tabulated::new(prior),
             within: relation.separate_within.then(|| Tabulated::new(prior)),
-            longest_run: 1,
             groups: Vec::new(),
             group_sizes: Vec::new(),
             sides: Vec::new(),
@@ -134,9 +144,6 @@ impl<'a> Blocks<'a> {
         if let Some(tables) = &mut self.within {
             tables.set_prior(BlockPrior::new(self.relation.likelihood, within));
         }
-        let [a, b] = hyper.between;
-        let largest = 2.0 * self.relation.cell_count() + self.relation.link_total + a + b + 1e3;
-        self.longest_run = (600.0 / (largest / a.min(b).min(1.0)).ln()) as usize;
     }
 
     #[inline(always)]
@@ -149,7 +156,7 @@ impl<'a> Blocks<'a> {
         let [rows, columns] = self.ends(0, partitions);
         let visits =
             rows.labels.len() * columns.width() * self.group_sizes.len() * self.sides.len();
-        let affordable = (visits / 3).min(LONGEST_TABLE) as f64;
+        let affordable = (visits / 24).min(LONGEST_TABLE) as f64;
         let largest =
             (max(&rows.sizes) + 2.0) * (max(&columns.sizes) + 2.0) * max(&self.group_sizes);
         let links = max(&self.sides[0].links).max(max(&self.diagonal.links));
@@ -244,7 +251,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// The prior, links and observed pairs of the block at a row slot and a column slot.
-    #[inline]
+    #[inline(always)]
     pub fn block(
         &self,
         partitions: &[Partition],
@@ -338,37 +345,22 @@ vectorized! {
         let [own, other] = blocks.ends(side, partitions);
         let (mirror, width) = (blocks.relation.mirror(side), other.width());
         let other_sizes = &other.sizes[..width];
-        let mut join_total = 0.0;
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {
             let size = own.sizes[slot] * layers;
             let table = &mut blocks.sides[mirror];
             let (links, missing) = table.counts(group, slot, width);
             batch.set(width, |k| (links[k], size * other_sizes[k] - missing[k]));
-            batch.set_changed(1, width, |_| (0.0, size));
-            batch.set_changed(2, width, |k| (0.0, other_sizes[k] * layers));
-            let [term, other_joins, own_joins] = batch.evaluate(&blocks.between, 3, width);
+            let [term, _] = batch.evaluate(&blocks.between, 1, width);
             if blocks.relation.is_one_mode() {
-                (term[slot], other_joins[slot], own_joins[slot]) = (0.0, 0.0, 0.0);
+                term[slot] = 0.0;
             }
-
             let span = table.span(group, slot);
-            table.term[span.clone()].copy_from_slice(term);
-            let (joins, totals) = (&mut table.join[span][..width], &mut table.join_total[..width]);
-            for k in 0..width {
-                let join = other_joins[k] - term[k];
-                totals[k] += join - joins[k];
-                joins[k] = join;
-                own_joins[k] -= term[k];
-            }
-
+            table.term[span].copy_from_slice(term);
             let table = &mut blocks.sides[side];
             let (first, stride) = (table.start(group, 0) + slot, table.width);
-            let (terms, joins) = (&mut table.term[first..], &mut table.join[first..]);
-            for k in 0..width {
-                (terms[k * stride], joins[k * stride]) = (term[k], own_joins[k]);
+            for (across, &term) in table.term[first..].iter_mut().step_by(stride).zip(&*term) {
+                *across = term;
             }
-            join_total += sum(own_joins);
         }
-        blocks.sides[side].join_total[slot] = join_total;
     }
 }

@@ -1,317 +1,374 @@
-//! A node's log likelihood in every slot, in time K x degree rather than K^2.
+//! Bounds on a node's log likelihood in every slot, in time K x degree rather than K^2.
 //!
-//! Let a block hold n links and q non-links, and let the node have r links among the m pairs that
-//! it would add. Under the Bernoulli model its factor is
+//! The factor of a node without links does not depend on the node, so `sketch` caches it, summed
+//! over all of a slot's blocks. Only the columns in which the node has cells need more.
 //!
-//! ```text
-//! B(a+n+r, b+q+m-r)   B(a+n, b+q+m)               a+n+t
-//! ----------------- = ------------- prod(t < r) -----------
-//!    B(a+n, b+q)       B(a+n, b+q)              b+q+m-1-t
-//! ```
+//! The node is not taken out of the counts, so one that stays changes nothing. The blocks of its
+//! own cluster, which would look different without it, come from the counts instead.
 //!
-//! The first ratio does not depend on the node and is cached as `join`. The product is needed only
-//! where the node has links. With counts, its denominator is `b + pairs + m`. A column with
-//! many links, or with missing pairs, is scored from the blocks' two terms instead.
-//!
-//! The node is never taken out of the counts, so one that stays changes nothing. The blocks of its
-//! own cluster, which would look different without it, are computed directly.
+//! The letters A, B, m and r are those of `envelope`.
 
-use super::batch::{add_link_rises, Batch};
+use std::ops::Range;
+
 use super::blocks::Blocks;
-
-use super::lanes::{sum, Reals};
+use super::envelope::{factor, loose_no_links, loose_ratio, loose_ratios, Rising, CHORD_GAP};
+use super::lanes::{add_scaled, line_by_line, Line, Rough, ROUGH_LANES};
 use super::likelihood::BlockPrior;
 use super::partition::Partition;
 use super::profile::Profile;
-use super::special::{ln, whole};
-use crate::Result;
+use super::sketch::{Patch, Sketch};
+use crate::{memory, Result};
 
-/// Up to this many links into one column are cheaper as a product than by their terms.
-const LONGEST_PRODUCT: f64 = 6.0;
-
-/// The same for the link term alone.
-const LONGEST_RISE: f64 = 8.0;
-
-#[derive(Default)]
-pub struct Scratch {
-    pub batch: Batch,
-    product: Product,
-}
-
-impl Scratch {
-    pub fn new(width: usize) -> Result<Self> {
-        let (mut above, mut below) = (Reals::zeros(width)?, Reals::zeros(width)?);
-        above.fill(1.0);
-        below.fill(1.0);
-        Ok(Self { batch: Batch::new(width)?, product: Product { above, below, factors: 0 } })
-    }
-}
-
-/// A fraction for each slot. It is 1 between visits.
-#[derive(Default)]
-struct Product {
-    above: Reals,
-    below: Reals,
-    factors: usize,
-}
-
-impl Product {
-    /// Makes room for the terms of this many links, and counts from 0 up to them.
-    #[inline(always)]
-    fn terms(
-        &mut self,
-        links: f64,
-        longest_run: usize,
-        scores: &mut [f64],
-    ) -> impl Iterator<Item = f64> {
-        let count = whole(links) as usize;
-        if self.factors + count > longest_run {
-            self.flush(scores);
-        }
-        self.factors += count;
-        (0..count as i32).map(f64::from)
-    }
-
-    /// Adds the logs to the scores, and starts again.
-    #[inline(always)]
-    fn flush(&mut self, scores: &mut [f64]) {
-        if std::mem::take(&mut self.factors) > 0 {
-            add_logs(scores, &mut self.above, &mut self.below);
-        }
-    }
-}
-
-#[inline(always)]
-fn add_logs(scores: &mut [f64], above: &mut [f64], below: &mut [f64]) {
-    for ((score, above), below) in scores.iter_mut().zip(above).zip(below) {
-        *score += ln(*above / *below);
-        (*above, *below) = (1.0, 1.0);
-    }
-}
-
-/// One column of a table, as a node that would add `pairs` to any of its blocks sees it.
-#[derive(Clone, Copy)]
-struct Column<'a> {
-    links: &'a [f64],
-    missing: &'a [f64],
-    sizes: &'a [f64],
-    pairs: f64,
-    /// The slot that meets this column on the diagonal, and so not in this table.
-    except: usize,
-}
-
-impl Column<'_> {
-    /// The block's observed pairs once the node has joined slot `k`.
-    #[inline(always)]
-    fn pairs_after(self, k: usize) -> f64 {
-        (self.sizes[k] + 1.0) * self.pairs - self.missing[k]
-    }
-
-    /// Multiplies in the term of the product for one link after `earlier` ones.
-    #[inline(always)]
-    fn multiply(self, prior: BlockPrior, earlier: f64, above: &mut [f64], below: &mut [f64]) {
-        let width = self.links.len();
-        let (above, below) = (&mut above[..width], &mut below[..width]);
-        if prior.binary {
-            let (a, added) = (prior.a + earlier, self.pairs - earlier - 1.0);
-            for k in 0..width {
-                let non_links =
-                    self.sizes[k] * self.pairs + added - (self.missing[k] + self.links[k]);
-                above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
-                below[k] *= if k == self.except { 1.0 } else { prior.b + non_links };
-            }
-        } else {
-            let (a, b) = (prior.a + earlier, prior.b + self.pairs);
-            for k in 0..width {
-                above[k] *= if k == self.except { 1.0 } else { a + self.links[k] };
-                below[k] *= if k == self.except {
-                    1.0
-                } else {
-                    self.sizes[k] * self.pairs - self.missing[k] + b
-                };
-            }
-        }
-    }
-}
+/// No link's ratio has a log beyond this, within the limits on counts and hyperparameters.
+const LARGEST_LOG: f64 = 70.0;
 
 /// A node in one relation.
-#[derive(Clone, Copy)]
 pub struct Visit<'a> {
     pub blocks: &'a Blocks<'a>,
     pub partitions: &'a [Partition],
     /// One for each side of the relation.
     pub profiles: &'a [Profile],
-    /// The slot that the node is in.
-    pub home: usize,
+    /// The sides on which the node stands.
+    pub sides: Range<usize>,
 }
 
-vectorized! {
-    /// Adds what the blocks between clusters on one side say about each slot.
-    pub fn add_side_scores(visit: Visit, side: usize, scratch: &mut Scratch, scores: &mut [f64]) {
-        let at_home = scores[visit.home];
-        for (score, join) in scores.iter_mut().zip(visit.blocks.sides[side].join_total.iter()) {
-            *score += join;
-        }
-        let staying = visit.add_cells(side, scratch, scores)
-            + visit.add_home_blocks(side, scratch, scores);
-        scratch.product.flush(scores);
-        scores[visit.home] = at_home + staying;
+/// Scratch space for [`add_upper_bounds`].
+#[derive(Default)]
+pub struct Scratch {
+    /// One for each slot, and all zero between visits.
+    sums: Vec<Rough>,
+    touched: Shortlist,
+}
+
+impl Scratch {
+    pub fn new(width: usize) -> Result<Self> {
+        let sums = memory::filled(width.div_ceil(ROUGH_LANES), Rough::ZERO)?;
+        Ok(Self { sums, touched: Shortlist::default() })
     }
 }
 
 vectorized! {
-    /// Adds what the blocks within clusters say. A node meets them as sender, receiver and loop.
-    pub fn add_diagonal_scores(visit: Visit, batch: &mut Batch, scores: &mut [f64]) {
-        let (blocks, width) = (visit.blocks, scores.len());
-        let sizes = &blocks.ends(0, visit.partitions)[0].sizes[..width];
-        let pairs_within = blocks.relation.pairs_within();
-        let sign = |k: usize| if k == visit.home { -1.0 } else { 1.0 };
-        let directed = (blocks.sides.len() - 1) as f64;
-        for (group, &layers) in blocks.group_sizes.iter().enumerate() {
-            let (links, missing) = blocks.diagonal.counts(group, 0, width);
-            let (sent, unsent) = visit.profiles[0].counts(group, width);
-            let (got, ungot) = visit.profiles[blocks.sides.len() - 1].counts(group, width);
-            let [loops, missing_loops] = visit.profiles[0].loops[group];
-            batch.set(width, #[inline(always)] |k| {
-                let own_missing = unsent[k] + directed * ungot[k] + missing_loops;
-                let missing = missing[k] + sign(k) * own_missing;
-                let links = links[k] + sign(k) * (sent[k] + directed * got[k] + loops);
-                (links, pairs_within(sizes[k] + sign(k)) * layers - missing)
-            });
-            let [changed, ..] = batch.evaluate(blocks.within(), 1, width);
-            let terms = &blocks.diagonal.term[blocks.diagonal.span(group, 0)][..width];
-            for k in 0..width {
-                scores[k] += sign(k) * (changed[k] - terms[k]);
-            }
-            if loops > 0.0 {
-                (0..width).for_each(|k| scores[k] += visit.diagonal_rise(group, k));
+    /// Adds to each slot's score at least the gain of having the node there, except at `home`.
+    /// Returns at most the gain at home.
+    pub fn add_upper_bounds(
+        visit: &Visit,
+        sketches: &[Sketch],
+        home: usize,
+        scratch: &mut Scratch,
+        scores: &mut [Line],
+    ) -> f64 {
+        let (blocks, Scratch { sums, touched }) = (visit.blocks, scratch);
+        let (sums, prior) = (&mut sums[..scores.len() / 2], blocks.between.prior);
+        let one_mode = blocks.relation.is_one_mode();
+        let (mut staying, mut terms, mut links) = (0.0, 4, 0.0);
+        if one_mode {
+            for (group, loops) in visit.profiles[0].loops.iter().enumerate() {
+                staying += touched.push(prior.binary, visit.within(group, home, 1.0));
+                visit.add_diagonal(group, sketches[visit.sides.end].column(group, 0), sums);
+                (terms, links) = (terms + 2, links + loops[0]);
             }
         }
-        // Without a loop, only the clusters that the node has links with need this, once each.
-        for (side, profile) in visit.profiles.iter().enumerate() {
-            for (group, k, links, _) in profile.entries() {
-                let sender = &visit.profiles[0];
-                let counted = side > 0 && sender.counts(group, width).0[k] > 0.0;
-                if links > 0.0 && !counted && sender.loops[group][0] == 0.0 {
-                    scores[k] += visit.diagonal_rise(group, k);
+        for side in visit.sides.clone() {
+            let [own, other] = blocks.ends(side, visit.partitions);
+            let (table, size) = (&blocks.sides[side], own.sizes[home] - 1.0);
+            for (group, slot, new_links, new_missing) in visit.profiles[side].entries() {
+                (terms, links) = (terms + 2, links + new_links);
+                if one_mode && slot == home {
+                    continue;
                 }
+                let members = other.sizes[slot] * blocks.group_sizes[group];
+                let (all_links, all_missing) = table.count(group, slot, home);
+                let pairs = members * size - (all_missing - new_missing);
+                let [a, b] = prior.updated(all_links - new_links, pairs);
+                staying += touched.push(prior.binary, [a, b, members - new_missing, new_links]);
+                let column = sketches[side].column(group, slot);
+                add_cells(&prior, column, [new_links, new_missing], members, sums);
             }
+        }
+        let mut elsewhere = Line::ZERO;
+        for side in visit.sides.clone() {
+            for group in 0..blocks.group_sizes.len() {
+                elsewhere += visit.add_home_row(side, group, home, sketches, sums);
+                terms += 4;
+            }
+        }
+        staying += touched.total(prior.binary) + elsewhere.sum();
+
+        // What the sums may have lost to rounding.
+        let rounding = f64::from(terms) * f64::from(f32::EPSILON);
+        let margin = links * (CHORD_GAP + 2.0 * rounding * LARGEST_LOG);
+        for sketch in &sketches[visit.sides.start..visit.sides.end + usize::from(one_mode)] {
+            add_scaled(scores, &sketch.join_total.lines, 1.0 - rounding);
+        }
+        for (scores, sum) in scores.chunks_exact_mut(2).zip(sums) {
+            line_by_line();
+            let sum = std::mem::replace(sum, Rough::ZERO).widen();
+            (scores[0], scores[1]) = (scores[0] + sum[0] + margin, scores[1] + sum[1] + margin);
+        }
+        staying
+    }
+}
+
+vectorized! {
+    /// An upper bound, if `up`, or else a lower one on the gain if a lifted node joined a slot.
+    /// Needs nothing cached.
+    pub fn bound_join(visit: &Visit, slot: usize, up: bool) -> f64 {
+        let mut gain = Line::ZERO;
+        for side in visit.sides.clone() {
+            for group in 0..visit.blocks.group_sizes.len() {
+                gain += visit.bound_row(side, group, slot, up);
+            }
+        }
+        gain.sum()
+    }
+}
+
+/// A, B, m and r of some blocks, side by side.
+struct Shortlist {
+    blocks: [Rough; 4],
+    len: usize,
+}
+
+impl Default for Shortlist {
+    /// Unused places hold blocks to which nothing is added.
+    #[inline(always)]
+    fn default() -> Self {
+        Self { blocks: [Rough::from(1.0), Rough::from(1.0), Rough::ZERO, Rough::ZERO], len: 0 }
+    }
+}
+
+impl Shortlist {
+    /// Returns the [`Self::total`] if that fills the list, and otherwise 0.
+    #[inline(always)]
+    fn push(&mut self, binary: bool, block: [f64; 4]) -> f64 {
+        for (values, value) in self.blocks.iter_mut().zip(block) {
+            values[self.len % ROUGH_LANES] = value as f32;
+        }
+        self.len += 1;
+        if self.len == ROUGH_LANES {
+            self.total(binary)
+        } else {
+            0.0
+        }
+    }
+
+    /// At most the sum of the log factors. Empties the list.
+    #[inline(always)]
+    fn total(&mut self, binary: bool) -> f64 {
+        let mut factors = Rough::ZERO;
+        lower_factors(binary, &self.blocks, &mut factors);
+        *self = Self::default();
+        factors.folded(0, 2).sum()
+    }
+}
+
+vectorized! {
+    fn lower_factors(binary: bool, blocks: &[Rough; 4], out: &mut Rough) {
+        *out = factor::<false>(binary, [blocks[0], blocks[1]], blocks[2], blocks[3]);
+    }
+}
+
+/// The least denominator of a patch's ratios, for a node with these links and missing pairs.
+#[inline(always)]
+fn least_below(prior: &BlockPrior, patch: &Patch, links: Rough, missing: Rough) -> Rough {
+    let displaced = links * f32::from(u8::from(prior.binary));
+    (patch.below - (displaced + missing)).at_least(prior.b as f32)
+}
+
+/// Adds what a node's links and missing pairs among the `members` of a column change.
+#[inline(always)]
+fn add_cells(
+    prior: &BlockPrior,
+    column: &[Patch],
+    cells: [f64; 2],
+    members: f64,
+    sums: &mut [Rough],
+) {
+    let [links, missing] = [Rough::from(cells[0] as f32), Rough::from(cells[1] as f32)];
+    if cells[0] == 1.0 {
+        for (sum, patch) in sums.iter_mut().zip(column) {
+            line_by_line();
+            *sum += loose_ratio(patch.above, least_below(prior, patch, links, missing), links);
+        }
+    } else if cells[0] > 1.0 {
+        for (sum, patch) in sums.iter_mut().zip(column) {
+            line_by_line();
+            let below = least_below(prior, patch, links, missing);
+            *sum += loose_ratios(patch.above, below, Rising::of_links(prior.binary), links);
+        }
+    }
+    if cells[1] > 0.0 {
+        // `join` is convex in the pairs, and 0 without any.
+        let share = -(cells[1] / members) as f32;
+        for (sum, patch) in sums.iter_mut().zip(column) {
+            line_by_line();
+            *sum += patch.join * share;
         }
     }
 }
 
 impl Visit<'_> {
-    /// What the node's links add to the link term of the block within a slot.
+    /// Returns at most the log factors of the home's blocks in which the node has no cells.
+    ///
+    /// In a one-mode relation, a node that left for slot k would meet the block between home and k
+    /// from its other end, but without its own cells. What that changes is added to the sums.
     #[inline(always)]
-    fn diagonal_rise(self, group: usize, slot: usize) -> f64 {
-        let links = self.profiles.iter().map(|profile| profile.counts(group, slot + 1).0[slot]);
-        let new_links = links.sum::<f64>() + self.profiles[0].loops[group][0];
-        let present = self.blocks.diagonal.counts(group, 0, slot + 1).0[slot];
-        let earlier = present - if slot == self.home { new_links } else { 0.0 };
-        self.blocks.within().link_rise(earlier, new_links)
-    }
-
-    /// Corrects the cached `join` of each column in which the node has links or missing pairs.
-    /// Returns what its links there add to the link terms at home.
-    #[inline(always)]
-    fn add_cells(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 {
-        let (blocks, width, Scratch { batch, product }) = (self.blocks, scores.len(), scratch);
-        let (table, one_mode) = (&blocks.sides[side], blocks.relation.is_one_mode());
+    fn add_home_row(
+        &self,
+        side: usize,
+        group: usize,
+        home: usize,
+        sketches: &[Sketch],
+        sums: &mut [Rough],
+    ) -> Line {
+        let (blocks, prior) = (self.blocks, self.blocks.between.prior);
+        let (mirror, diagonal) = (blocks.relation.mirror(side), blocks.relation.diagonal(home));
         let [own, other] = blocks.ends(side, self.partitions);
-        let mut staying = 0.0;
-        for (group, slot, new_links, new_missing) in self.profiles[side].entries() {
-            if one_mode && slot == self.home {
-                continue;
-            }
-            let (links, missing) = table.counts(group, slot, width);
-            staying += blocks.between.link_rise(links[self.home] - new_links, new_links);
-            let pairs = other.sizes[slot] * blocks.group_sizes[group];
-            let except = if one_mode { slot } else { usize::MAX };
-            let column = Column { links, missing, sizes: &own.sizes[..width], pairs, except };
-            if new_missing == 0.0 && new_links <= LONGEST_PRODUCT {
-                for earlier in product.terms(new_links, blocks.longest_run, scores) {
-                    column.multiply(
-                        blocks.between.prior,
-                        earlier,
-                        &mut product.above,
-                        &mut product.below,
-                    );
+        let (sizes, layers) = (&other.sizes.lines[..], blocks.group_sizes[group]);
+        let members = own.sizes[home] * layers;
+        let (own_links, own_missing) = self.profiles[side].lines(group, sizes.len());
+        let (new_links, new_missing) =
+            if diagonal == home { self.profiles[mirror].entry(group, home) } else { (0.0, 0.0) };
+        let share = ((members - layers - new_missing) / members) as f32;
+        let (rising, displaced) =
+            (Rising::of_links(prior.binary), f32::from(u8::from(prior.binary)));
+
+        let mut gain = Line::ZERO;
+        for (at, patch) in sketches[mirror].column(group, home).iter().enumerate() {
+            let [m, r, lost] = Rough::narrow(
+                at,
+                sizes.len(),
+                #[inline(always)]
+                |at| [sizes[at], own_links[at], own_missing[at]],
+            );
+            let m = m * layers as f32;
+            let b = (patch.below - (m + members as f32) + r * displaced).at_least(prior.b as f32);
+            let untouched = m
+                .zip(r + lost, |m, cells| if cells > 0.0 { 0.0 } else { m })
+                .except(at, diagonal, 0.0);
+            gain +=
+                loose_no_links(prior.binary, [patch.above, b], untouched).folded(at, sizes.len());
+            if diagonal == home {
+                // `join` is convex in A and in the pairs, and can only fall as B does.
+                let a = patch.above - r;
+                let mut change =
+                    patch.join * (a.zip(patch.above, |less, all| less / all) * share - 1.0);
+                if new_links > 0.0 {
+                    let below = b
+                        + (members - layers - new_missing - new_links * f64::from(displaced))
+                            as f32;
+                    change += loose_ratios(a, below, rising, Rough::from(new_links as f32));
                 }
-                continue;
-            }
-            batch.set(width, |k| (links[k] + new_links, column.pairs_after(k) - new_missing));
-            let [joined, ..] = batch.evaluate(&blocks.between, 1, width);
-            let start = table.start(group, slot);
-            let (terms, join) = (&table.term[start..][..width], &table.join[start..][..width]);
-            if new_links > 0.0 {
-                add_link_rises(&blocks.between, links, new_links, joined);
-            }
-            for k in 0..width {
-                scores[k] += if k == except { 0.0 } else { joined[k] - terms[k] - join[k] };
+                sums[at] += change;
             }
         }
-        staying
+        gain
     }
 
-    /// Returns the score of staying. In a one-mode relation, the node that leaves for slot k also
-    /// meets the block between home and k from its other end, which replaces a cached `join`.
+    /// Bounds the log factors of a slot's blocks in one group. Side 0 has the one on the diagonal.
     #[inline(always)]
-    fn add_home_blocks(self, side: usize, scratch: &mut Scratch, scores: &mut [f64]) -> f64 {
-        let Scratch { batch, product } = scratch;
-        let (blocks, home, mirror) = (self.blocks, self.home, self.blocks.relation.mirror(side));
+    fn bound_row(&self, side: usize, group: usize, slot: usize, up: bool) -> Line {
+        let (blocks, prior) = (self.blocks, self.blocks.between.prior);
+        let (mirror, diagonal) = (blocks.relation.mirror(side), blocks.relation.diagonal(slot));
         let [own, other] = blocks.ends(side, self.partitions);
-        let (table, width) = (&blocks.sides[mirror], other.width());
-        let sizes = &other.sizes[..width];
-        let diagonal = if blocks.relation.is_one_mode() { home } else { usize::MAX };
-        let mut staying = 0.0;
-        for (group, &layers) in blocks.group_sizes.iter().enumerate() {
-            let remaining = (own.sizes[home] - 1.0) * layers;
-            let (links, missing) = table.counts(group, home, width);
-            let (own_links, own_missing) = self.profiles[side].counts(group, width);
-            // The home lane stands for a diagonal block, which is not part of this table.
-            batch.set(
-                width,
+        let (sizes, layers) = (&other.sizes.lines[..], blocks.group_sizes[group]);
+        let size = own.sizes[slot];
+        let (links, missing) = blocks.sides[mirror].lines(group, slot, sizes.len());
+        let (own_links, own_missing) = self.profiles[side].lines(group, sizes.len());
+        let within = if side == 0 && diagonal == slot {
+            self.within(group, slot, 0.0)
+        } else {
+            [1.0, 1.0, 0.0, 0.0]
+        };
+
+        let mut gain = Line::ZERO;
+        for at in 0..sizes.len().div_ceil(2) {
+            let mut row = Rough::narrow(
+                at,
+                sizes.len(),
                 #[inline(always)]
-                |k| {
-                    let block = (
-                        links[k] - own_links[k],
-                        remaining * sizes[k] - (missing[k] - own_missing[k]),
-                    );
-                    if k == diagonal {
-                        (0.0, 0.0)
-                    } else {
-                        block
-                    }
+                |at| {
+                    let members = sizes[at] * layers;
+                    let [a, b] = prior.updated_lines(links[at], members * size - missing[at]);
+                    [a, b, members - own_missing[at], own_links[at]]
                 },
             );
-            let terms = &table.term[table.span(group, home)][..width];
-            if !blocks.relation.is_one_mode() {
-                let [left, ..] = batch.evaluate(&blocks.between, 1, width);
-                staying += sum(terms) - sum(left);
-                continue;
+            for (values, value) in row.iter_mut().zip(within) {
+                *values = values.except(at, diagonal, value as f32);
             }
-            let (back_links, back_missing) = self.profiles[mirror].counts(group, width);
-            let (new_links, new_pairs) = (back_links[home], remaining - back_missing[home]);
-            if new_links > LONGEST_RISE {
-                add_link_rises(&blocks.between, batch.links(width), new_links, scores);
+            let mut factors = Rough::ZERO;
+            if up {
+                factors = factor::<true>(prior.binary, [row[0], row[1]], row[2], row[3]);
             } else {
-                for earlier in product.terms(new_links, blocks.longest_run, scores) {
-                    let links = batch.links(width);
-                    product.above.iter_mut().zip(links).for_each(|(above, links)| {
-                        *above *= blocks.between.prior.a + (links + earlier)
-                    });
-                }
+                lower_factors(prior.binary, &row, &mut factors);
             }
-            batch.set_changed(1, width, |_| (new_links, new_pairs));
-            let [left, rejoined, _] = batch.evaluate(&blocks.between, 2, width);
-            let (join, scores) =
-                (&table.join[table.span(group, home)][..width], &mut scores[..width]);
-            for k in 0..width {
-                scores[k] += rejoined[k] - left[k] - join[k];
-                left[k] = terms[k] - left[k];
-            }
-            staying += sum(left);
+            gain += factors.folded(at, sizes.len());
         }
-        staying
+        gain
+    }
+
+    /// A, B, m and r for the block within a slot, in which the node is `counted` 0 or 1 times.
+    #[inline(always)]
+    fn within(&self, group: usize, slot: usize, counted: f64) -> [f64; 4] {
+        let (prior, (links, pairs)) = self.blocks.block(self.partitions, group, [slot, slot]);
+        let size = self.blocks.ends(0, self.partitions)[0].sizes[slot] - counted;
+        let (r, m) = self.cells_within(group, slot, size);
+        let [a, b] = prior.updated(links - counted * r, pairs - counted * m);
+        [a, b, m, r]
+    }
+
+    /// The links and observed pairs that the node adds within a slot of `size` other nodes.
+    #[inline(always)]
+    pub fn cells_within(&self, group: usize, slot: usize, size: f64) -> (f64, f64) {
+        let [mut links, mut missing] = self.profiles[0].loops[group];
+        for profile in self.profiles {
+            let cells = profile.entry(group, slot);
+            (links, missing) = (links + cells.0, missing + cells.1);
+        }
+        let pairs_within = self.blocks.relation.pairs_within();
+        let pairs =
+            (pairs_within(size + 1.0) - pairs_within(size)) * self.blocks.group_sizes[group];
+        (links, pairs - missing)
+    }
+
+    /// The same as [`add_cells`] for the blocks within clusters, which a node meets as sender,
+    /// receiver and loop.
+    #[inline(always)]
+    fn add_diagonal(&self, group: usize, patches: &[Patch], sums: &mut [Rough]) {
+        let (blocks, prior) = (self.blocks, &self.blocks.within().prior);
+        let sizes = &blocks.ends(0, self.partitions)[0].sizes.lines[..];
+        let directed = (blocks.sides.len() - 1) as f64;
+        let (sent, unsent) = self.profiles[0].lines(group, sizes.len());
+        let (got, ungot) = self.profiles[blocks.sides.len() - 1].lines(group, sizes.len());
+        let [loops, missing_loops] = self.profiles[0].loops[group];
+        let pairs_within = blocks.relation.pairs_within();
+        for (at, (sum, patch)) in sums.iter_mut().zip(patches).enumerate() {
+            let [links] = Rough::narrow(
+                at,
+                sizes.len(),
+                #[inline(always)]
+                |at| [sent[at] + got[at] * directed + loops],
+            );
+            let mut missing = Rough::ZERO;
+            if blocks.diagonal.has_missing() {
+                let [lost, pairs] = Rough::narrow(
+                    at,
+                    sizes.len(),
+                    #[inline(always)]
+                    |at| {
+                        let pairs =
+                            (sizes[at] + 1.0).map(pairs_within) - sizes[at].map(pairs_within);
+                        [
+                            unsent[at] + ungot[at] * directed + missing_loops,
+                            pairs * blocks.group_sizes[group],
+                        ]
+                    },
+                );
+                *sum += patch.join * lost.zip(pairs.at_least(0.5), |lost, pairs| -lost / pairs);
+                missing = lost;
+            }
+            let below = least_below(prior, patch, links, missing);
+            *sum += loose_ratios(patch.above, below, Rising::of_links(prior.binary), links);
+        }
     }
 }

@@ -10,11 +10,14 @@
 //!
 //! Each side of a relation has weights of its own, which its layers share.
 
+use std::hint::black_box;
+
 use statrs::function::gamma::ln_gamma;
 
-use super::lanes::{Reals, LANES};
+use super::envelope::{ln_ratios, Rising};
+use super::lanes::{add_scaled, Line, Reals, Rough};
 use super::partition::Partition;
-use super::special::{ln, ln_gamma_over};
+use super::special::ln_gamma_over;
 use crate::{memory, Result};
 
 pub struct Degrees {
@@ -23,10 +26,10 @@ pub struct Degrees {
     pub of_slot: Reals,
     /// Cached: each slot's [`cluster_term`].
     terms: Reals,
-    /// Cached: the [`normaliser`] of each slot with one more node, at degree 0.
-    grown: Reals,
     /// Cached: how much each slot's term rises if a node without links joins.
     joins: Reals,
+    /// Cached: how much it falls if such a node leaves.
+    leaves: Reals,
 }
 
 /// `ln(Gamma(x) / size^x)` at `x = size gamma + degree`. An empty cluster counts as one node.
@@ -46,7 +49,7 @@ impl Degrees {
     pub fn new(partition: &Partition) -> Result<Self> {
         let zeros = || Reals::zeros(partition.width());
         let of_node = memory::filled(partition.labels.len(), 0.0)?;
-        Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, grown: zeros()?, joins: zeros()? })
+        Ok(Self { of_node, of_slot: zeros()?, terms: zeros()?, leaves: zeros()?, joins: zeros()? })
     }
 
     #[inline]
@@ -56,22 +59,17 @@ impl Degrees {
     }
 
     pub fn refresh(&mut self, partition: &Partition, slot: usize, gamma: f64) {
-        let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
-        let (mut sizes, mut degrees, mut values) = ([size; LANES], [0.0; LANES], [0.0; LANES]);
-        sizes[2..].fill(size + 1.0);
-        (degrees[1], degrees[3]) = (degree, degree);
-        normalisers(&sizes, &degrees, gamma, &mut values);
-        let [empty, full, grown, grown_full, ..] = values;
-        self.terms[slot] = empty - full;
-        self.grown[slot] = grown;
-        self.joins[slot] = grown - grown_full - self.terms[slot];
+        let [shrunk, term, grown] =
+            terms_around(partition.sizes[slot], self.of_slot[slot], 0.0, gamma);
+        (self.leaves[slot], self.terms[slot], self.joins[slot]) =
+            (term - shrunk, term, grown - term);
     }
 
     /// The gain when a node that is in no cluster joins a slot. Needs no cached term.
     pub fn join_gain(&self, partition: &Partition, node: usize, slot: usize, gamma: f64) -> f64 {
         let (size, degree) = (partition.sizes[slot], self.of_slot[slot]);
-        cluster_term(size + 1.0, degree + self.of_node[node], gamma)
-            - cluster_term(size, degree, gamma)
+        let [_, term, joined] = terms_around(size, degree, self.of_node[node], gamma);
+        joined - term
     }
 
     pub fn merge_gain(&self, partition: &Partition, [k, l]: [usize; 2], gamma: f64) -> f64 {
@@ -101,51 +99,47 @@ impl Degrees {
 }
 
 vectorized! {
-    /// One vector takes less time than a few single values.
-    fn normalisers(sizes: &[f64], degrees: &[f64], gamma: f64, values: &mut [f64]) {
-        for ((value, &size), &degree) in values.iter_mut().zip(sizes).zip(degrees) {
-            *value = normaliser(size, degree, gamma);
-        }
+    /// The [`cluster_term`] with one node fewer, as it is, and with one more of degree `more`.
+    /// One vector takes less time than two single values.
+    fn terms_around(size: f64, degree: f64, more: f64, gamma: f64) -> [f64; 3] {
+        let sizes = Line::from_fn(|lane| (lane / 2) as f64 - 1.0) + size;
+        let degrees = Line::from_fn(|lane| (lane % 2) as f64) * degree
+            + Line::from_fn(|lane| f64::from(lane == 5)) * more;
+        let values = black_box(Line::from_fn(#[inline(always)] |lane| {
+            normaliser(sizes[lane], degrees[lane], gamma)
+        }));
+        [0, 2, 4].map(|empty| values[empty] - values[empty + 1])
     }
 }
 
-/// Up to this degree, a product is cheaper than a log-gamma.
-const LOW_DEGREE: usize = 6;
-
 vectorized! {
-    /// Adds to each slot's score the gain of having `node` in it rather than in no cluster.
-    pub fn add_degree_scores(
+    /// Adds to each slot's score at least the gain of having `node` there, except at its home.
+    /// Returns at most the gain at home. Link t multiplies in `size / (size gamma + total + t)`.
+    pub fn add_degree_bounds(
         degrees: &Degrees,
         partition: &Partition,
         node: usize,
         gamma: f64,
-        scores: &mut [f64],
-    ) {
-        let (home, degree, width) = (partition.slot_of(node), degrees.of_node[node], scores.len());
-        let (sizes, totals) = (&partition.sizes[..width], &degrees.of_slot[..width]);
-        let (grown, terms) = (&degrees.grown[..width], &degrees.terms[..width]);
-        let without_node = cluster_term(sizes[home] - 1.0, totals[home] - degree, gamma);
-        let staying = scores[home] + terms[home] - without_node;
-        if degree > LOW_DEGREE as f64 {
-            for k in 0..width {
-                let joined = grown[k] - normaliser(sizes[k] + 1.0, totals[k] + degree, gamma);
-                scores[k] += joined - terms[k];
-            }
-        } else if degree > 0.0 {
-            // Link t multiplies in `size / (size gamma + total + t)`.
-            let joins = &degrees.joins[..width];
-            for k in 0..width {
-                let share = 1.0 / (sizes[k] + 1.0);
-                let mut product = 1.0;
-                for t in 0..LOW_DEGREE {
-                    let factor = gamma + (totals[k] + t as f64) * share;
-                    product *= if (t as f64) < degree { factor } else { 1.0 };
-                }
-                scores[k] += joins[k] - ln(product);
-            }
-        } else {
-            scores.iter_mut().zip(degrees.joins.iter()).for_each(|(score, join)| *score += join);
+        scores: &mut [Line],
+    ) -> f64 {
+        let (home, degree) = (partition.slot_of(node), degrees.of_node[node]);
+        add_scaled(scores, &degrees.joins.lines, 1.0);
+        if degree == 0.0 {
+            return degrees.leaves[home];
         }
-        scores[home] = staying;
+        let (sizes, count) = (&partition.sizes.lines[..], Rough::from(degree as f32));
+        let totals = degrees.of_slot.row(0, sizes.len());
+        for (at, scores) in scores.chunks_exact_mut(2).enumerate() {
+            let [above, below] = Rough::narrow(at, sizes.len(), #[inline(always)] |at| {
+                [sizes[at] + 1.0, (sizes[at] + 1.0) * gamma + totals[at]]
+            });
+            let gains = ln_ratios::<true>(above, below, Rising::Below, count).widen();
+            (scores[0], scores[1]) = (scores[0] + gains[0], scores[1] + gains[1]);
+        }
+        let size = (partition.sizes[home] - 1.0).max(1.0);
+        let below = size * gamma + (degrees.of_slot[home] - degree);
+        let [above, below] = [size, below].map(|value| Rough::from(value as f32));
+        let gain = ln_ratios::<false>(above, below, Rising::Below, count);
+        degrees.leaves[home] + f64::from(gain[0])
     }
 }

@@ -1,35 +1,52 @@
 //! What moves may ask of one type's clusters, and the single-node Gibbs sweep.
 
+use rand::distr::Open01;
 use rand::Rng;
 
-use super::lanes::{max, sum, Reals};
+use super::lanes::{Line, Reals, LANES, ROUGH_LANES};
 use super::layers::Layers;
 use super::model::NodeType;
 use super::nodes::Nodes;
 use super::partition::Partition;
-use super::special::{exp, ln};
+use super::special::{exp_bound, ln};
 use super::state::State;
 use super::Generator;
 use crate::{memory, Result};
+
+/// How a gain is known. The bounds are several times quicker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    Lower,
+    Upper,
+    Exact,
+}
 
 /// One type's partition, with the likelihood as a function of it. Gains are in log likelihood.
 pub trait Clusters {
     fn node_type(&self) -> &NodeType;
     fn partition(&self) -> &Partition;
 
-    /// Makes sure of two empty slots, and fails if the run was interrupted. Needs fresh terms.
+    /// Makes sure of two empty slots, and fails if the run was interrupted. Fresh terms stay so.
     fn make_room(&mut self) -> Result<()>;
 
     /// Chooses the node that the next four methods concern.
     fn select(&mut self, node: usize) -> Result<()>;
-    /// Adds to each slot's score the gain of having the node there. Needs fresh terms.
-    fn add_scores(&mut self, scores: &mut [f64]);
+    /// Adds to each other slot's score at least the gain of having the node there, and returns at
+    /// most that gain where it is. Needs fresh bounds, and scores padded to [`ROUGH_LANES`].
+    fn add_bounds(&mut self, scores: &mut Reals) -> f64;
     /// Takes the node out of its cluster.
     fn lift(&mut self);
     /// The gain if the lifted node joined a slot.
-    fn join_gain(&mut self, slot: usize) -> f64;
+    fn join_gain(&mut self, slot: usize, precision: Precision) -> f64;
     /// Puts the lifted node into a slot.
     fn place(&mut self, slot: usize);
+
+    /// Makes the cached bounds fresh.
+    fn begin_bounds(&mut self) -> Result<()> {
+        Ok(())
+    }
+    /// The same, as far as they concern this slot.
+    fn refresh_bounds(&mut self, _slot: usize) {}
 
     /// Makes the cached terms fresh again, as far as they concern this slot.
     fn refresh(&mut self, slot: usize);
@@ -68,57 +85,139 @@ impl State<'_> {
 /// Draws each free node's label in turn from its conditional, raised to the power `sharpness`.
 /// Only a sharpness of 1 keeps the posterior. Returns the number of nodes that moved.
 pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -> Result<usize> {
-    let mut moved = 0;
-    let mut scores = Reals::default();
-    clusters.make_room()?;
+    let (mut moved, mut width) = (0, 0);
+    let mut draw = Draw { scores: Reals::default(), weights: Reals::default(), sharpness };
     for node in 0..clusters.node_type().size {
         if clusters.node_type().given[node].is_some() {
             continue;
         }
-        let home = clusters.partition().slot_of(node);
-        set_log_priors(clusters.partition(), home, clusters.node_type().max_clusters, &mut scores);
-        clusters.select(node)?;
-        clusters.add_scores(&mut scores);
-        let chosen = choose(&mut scores, sharpness, home, rng.random());
-        if chosen != home {
-            clusters.lift();
-            clusters.place(chosen);
-            clusters.refresh(home);
-            clusters.refresh(chosen);
+        if width == 0 || clusters.partition().is_crowded() {
             clusters.make_room()?;
+            clusters.begin_bounds()?;
+            width = clusters.partition().width().next_multiple_of(ROUGH_LANES);
+            draw.scores.resize(width, 0.0);
+            draw.weights.resize(width, 0.0);
+        }
+        clusters.select(node)?;
+        let home = clusters.partition().slot_of(node);
+        let chosen = draw.relabel(clusters, home, rng);
+        if chosen != home {
+            clusters.refresh_bounds(home);
+            clusters.refresh_bounds(chosen);
             moved += 1;
         }
     }
+    (0..clusters.partition().width()).for_each(|slot| clusters.refresh(slot));
     Ok(moved)
 }
 
-/// The restaurant's log weights for a node that is now at `home`. One slot is the new cluster.
-fn set_log_priors(partition: &Partition, home: usize, most: usize, scores: &mut Reals) {
-    scores.resize(partition.width(), 0.0);
-    scores.copy_from_slice(&partition.log_sizes);
-    let others = partition.sizes[home] - 1.0;
-    scores[home] = ln(if others > 0.0 { others } else { partition.alpha });
-    if others > 0.0 && partition.cluster_count < most {
-        let empty = partition.empty_slots().next().expect("room was made");
-        scores[empty] = ln(partition.alpha);
+/// Room to draw one node's label.
+struct Draw {
+    /// At least the log weight of each slot other than the node's own.
+    scores: Reals,
+    weights: Reals,
+    sharpness: f64,
+}
+
+impl Draw {
+    /// Moves the selected node to a slot drawn from its exact conditional, and returns that.
+    ///
+    /// This is rejection sampling. The node stays with the odds of its weight at home against
+    /// the other slots' upper bounds. Or else one of those is drawn, and accepted with the share
+    /// of its bound that its weight fills. Both tests only ask whether a gain passes a level, which
+    /// bounds nearly always settle. A rejection tightens the slot's bound for the next round.
+    fn relabel(&mut self, clusters: &mut dyn Clusters, home: usize, rng: &mut Generator) -> usize {
+        let home_prior = self.set_log_priors(clusters, home);
+        let staying = clusters.add_bounds(&mut self.scores);
+        self.scores[home] = f64::NEG_INFINITY;
+        let mut lifted = false;
+        let chosen = loop {
+            let (top, totals) = weigh(&self.scores.lines, self.sharpness, &mut self.weights.lines);
+            let level_of = |weight: f64| top + ln(weight) / self.sharpness;
+            let (total, uniform): (f64, f64) = (totals.sum(), rng.sample(Open01));
+            let level = level_of(total * uniform / (1.0 - uniform)) - home_prior;
+            if staying >= level {
+                break home;
+            }
+            if !std::mem::replace(&mut lifted, true) {
+                clusters.lift();
+            }
+            if gain_if_at_least(clusters, home, level) >= level {
+                break home;
+            }
+
+            let slot = pick(&self.weights.lines, totals, total * rng.random::<f64>());
+            if self.scores[slot] == f64::NEG_INFINITY {
+                continue;
+            }
+            let prior = clusters.partition().log_weight(slot, 0.0);
+            let level = level_of(self.weights[slot] * rng.sample::<f64, _>(Open01)) - prior;
+            if clusters.join_gain(slot, Precision::Lower) >= level {
+                break slot;
+            }
+            let gain = gain_if_at_least(clusters, slot, level);
+            if gain >= level {
+                break slot;
+            }
+            self.scores[slot] = prior + gain;
+        };
+        if lifted {
+            clusters.place(chosen);
+        }
+        chosen
+    }
+
+    /// Sets the scores to the restaurant's log weights, and returns that of staying at `home`.
+    /// One slot is the new cluster.
+    fn set_log_priors(&mut self, clusters: &dyn Clusters, home: usize) -> f64 {
+        let partition = clusters.partition();
+        let (used, padding) = self.scores.lines.split_at_mut(partition.log_sizes.lines.len());
+        used.copy_from_slice(&partition.log_sizes.lines);
+        padding.fill(f64::NEG_INFINITY.into());
+        if partition.sizes[home] > 1.0
+            && partition.cluster_count < clusters.node_type().max_clusters
+        {
+            let empty = partition.empty_slots().next().expect("room was made");
+            self.scores[empty] = partition.log_weight(empty, 0.0);
+        }
+        partition.log_weight(home, 1.0)
+    }
+}
+
+/// The lifted node's gain in a slot, or else an upper bound on it that is under `level`.
+fn gain_if_at_least(clusters: &mut dyn Clusters, slot: usize, level: f64) -> f64 {
+    let most = clusters.join_gain(slot, Precision::Upper);
+    if most < level {
+        most
+    } else {
+        clusters.join_gain(slot, Precision::Exact)
     }
 }
 
 vectorized! {
-    /// Inverts the distribution with these log weights at `uniform`, trying `likely` first.
-    fn choose(scores: &mut [f64], sharpness: f64, likely: usize, uniform: f64) -> usize {
-        let top = max(scores);
-        for score in scores.iter_mut() {
-            *score = exp(sharpness * (*score - top));
+    /// Sets weights of at least `exp(sharpness (score - top))`. Returns the top score, and the
+    /// weights' total in each lane.
+    fn weigh(scores: &[Line], sharpness: f64, weights: &mut [Line]) -> (f64, Line) {
+        let (mut top, mut totals) = (Line::from(f64::NEG_INFINITY), Line::ZERO);
+        for &score in scores {
+            top = top.at_least(score);
         }
-        let mut left = uniform * sum(scores) - std::mem::take(&mut scores[likely]);
-        if left < 0.0 {
-            return likely;
+        let top = top.max();
+        for (weight, &score) in weights.iter_mut().zip(scores) {
+            *weight = ((score - top) * sharpness).map(exp_bound);
+            totals += *weight;
         }
-        let found = scores.iter().position(|weight| {
-            left -= weight;
-            left < 0.0
-        });
-        found.unwrap_or(likely)
+        (top, totals)
     }
+}
+
+/// The slot in which the running sum of the weights passes `left`, going lane by lane.
+fn pick(weights: &[Line], totals: Line, mut left: f64) -> usize {
+    let mut passes = |weight: f64| {
+        let passed = left < weight;
+        left -= if passed { 0.0 } else { weight };
+        passed
+    };
+    let lane = totals.iter().position(|&total| passes(total)).unwrap_or(0);
+    weights.iter().position(|line| passes(line[lane])).unwrap_or(0) * LANES + lane
 }

@@ -2,7 +2,8 @@
 //!
 //! While the nodes stand still, a layer is a list of blocks, and a cluster of layers is their sum.
 
-use super::gibbs::Clusters;
+use super::gibbs::{Clusters, Precision};
+use super::lanes::Reals;
 use super::likelihood::{BlockList, BlockPrior};
 use super::model::NodeType;
 use super::partition::Partition;
@@ -94,20 +95,25 @@ impl Clusters for Layers<'_> {
         self.control.check()
     }
 
-    fn add_scores(&mut self, scores: &mut [f64]) {
+    /// The bounds are exact.
+    fn add_bounds(&mut self, scores: &mut Reals) -> f64 {
         let home = self.partition.slot_of(self.layer);
         self.lift();
-        for (slot, score) in scores.iter_mut().enumerate().filter(|(_, score)| score.is_finite()) {
-            *score += self.join_gain(slot);
+        for (slot, score) in scores.iter_mut().enumerate() {
+            if score.is_finite() && slot != home {
+                *score += self.join_gain(slot, Precision::Exact);
+            }
         }
+        let staying = self.join_gain(home, Precision::Exact);
         self.place(home);
+        staying
     }
 
     fn lift(&mut self) {
         self.count(self.partition.slot_of(self.layer), -1.0);
     }
 
-    fn join_gain(&mut self, slot: usize) -> f64 {
+    fn join_gain(&mut self, slot: usize, _: Precision) -> f64 {
         self.gain(&self.of_slot[slot], &self.of_layer[self.layer])
     }
 

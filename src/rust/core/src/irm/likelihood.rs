@@ -6,6 +6,7 @@
 //! `-(a + n) ln(b + N)` for counts. A moving node changes the pair term of all its cluster's
 //! blocks, but the link term only where it has links.
 
+use super::lanes::Line;
 use super::special::{ln, ln_gamma_over, ln_rising};
 use crate::{memory, Result};
 
@@ -40,6 +41,12 @@ impl BlockPrior {
     #[inline(always)]
     pub fn updated(&self, links: f64, pairs: f64) -> [f64; 2] {
         [self.a + links, self.b + if self.binary { pairs - links } else { pairs }]
+    }
+
+    /// The same for a line of blocks.
+    #[inline(always)]
+    pub fn updated_lines(&self, links: Line, pairs: Line) -> [Line; 2] {
+        [links + self.a, pairs - links * f64::from(u8::from(self.binary)) + self.b]
     }
 
     #[inline(always)]

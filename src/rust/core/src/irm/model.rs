@@ -186,6 +186,16 @@ impl Relation {
         self.likelihood == Likelihood::DegreeCorrected
     }
 
+    /// The slot at the other end that meets `slot` within a cluster; none is `usize::MAX`.
+    #[inline(always)]
+    pub(super) fn diagonal(&self, slot: usize) -> usize {
+        if self.is_one_mode() {
+            slot
+        } else {
+            usize::MAX
+        }
+    }
+
     /// The sides on which nodes of this type stand.
     #[inline(always)]
     pub(super) fn sides_of(&self, node_type: usize) -> std::ops::Range<usize> {

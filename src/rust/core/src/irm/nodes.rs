@@ -2,17 +2,17 @@
 
 use super::batch::Batch;
 use super::blocks::Blocks;
-use super::conditional::{add_diagonal_scores, add_side_scores, Visit};
+use super::conditional::{add_upper_bounds, bound_join, Visit};
 use super::contrast::contrast;
-use super::degrees::add_degree_scores;
-use super::gibbs::Clusters;
-use super::Generator;
-
-use super::lanes::sum;
+use super::degrees::add_degree_bounds;
+use super::gibbs::{Clusters, Precision};
+use super::lanes::{sum, Reals};
 use super::model::NodeType;
 use super::partition::Partition;
 use super::profile::Profile;
+use super::sketch::{self, Sketch};
 use super::state::State;
+use super::Generator;
 use crate::Result;
 
 pub struct Nodes<'s, 'a> {
@@ -75,47 +75,81 @@ impl Clusters for Nodes<'_, '_> {
         self.state.control.check()
     }
 
-    fn add_scores(&mut self, scores: &mut [f64]) {
-        let State { partitions, blocks, profiles, scratch, .. } = &mut *self.state;
+    fn begin_bounds(&mut self) -> Result<()> {
+        let State { blocks, sketches, .. } = &mut *self.state;
+        for blocks in &blocks[sketches.len()..] {
+            let tables = blocks.sides.iter().chain([&blocks.diagonal]);
+            let each = tables.map(|table| Sketch::new(table, blocks.group_sizes.len()));
+            sketches.push(each.collect::<Result<_>>()?);
+        }
+        (0..self.partition().width()).try_for_each(|slot| {
+            self.refresh_bounds(slot);
+            self.state.control.check()
+        })
+    }
+
+    fn refresh_bounds(&mut self, slot: usize) {
+        let State { partitions, blocks, sketches, .. } = &mut *self.state;
         let partition = &partitions[self.node_type];
-        for (blocks, profiles) in blocks.iter().zip(profiles) {
-            let visit = Visit { blocks, partitions, profiles, home: partition.slot_of(self.node) };
+        for (blocks, sketches) in blocks.iter_mut().zip(sketches) {
             for side in blocks.relation.sides_of(self.node_type) {
-                add_side_scores(visit, side, scratch, scores);
-                if let Some(degrees) = blocks.degrees.get(side) {
-                    add_degree_scores(degrees, partition, self.node, blocks.hyper.gamma, scores);
+                sketch::refresh_side(blocks, partitions, side, slot, sketches);
+                if let Some(degrees) = blocks.degrees.get_mut(side) {
+                    degrees.refresh(partition, slot, blocks.hyper.gamma);
                 }
             }
             if has_diagonal(blocks, self.node_type) {
-                add_diagonal_scores(visit, &mut scratch.batch, scores);
+                sketch::refresh_diagonal(
+                    blocks,
+                    partition,
+                    slot,
+                    &mut sketches[blocks.sides.len()],
+                );
             }
         }
+    }
+
+    fn add_bounds(&mut self, scores: &mut Reals) -> f64 {
+        let State { partitions, blocks, profiles, sketches, scratch, .. } = &mut *self.state;
+        let partition = &partitions[self.node_type];
+        let (home, scores, mut staying) = (partition.slot_of(self.node), &mut scores.lines, 0.0);
+        for ((blocks, profiles), sketches) in blocks.iter().zip(profiles).zip(sketches) {
+            let sides = blocks.relation.sides_of(self.node_type);
+            for degrees in sides.clone().filter_map(|side| blocks.degrees.get(side)) {
+                staying +=
+                    add_degree_bounds(degrees, partition, self.node, blocks.hyper.gamma, scores);
+            }
+            if !sides.is_empty() {
+                let visit = Visit { blocks, partitions, profiles, sides };
+                staying += add_upper_bounds(&visit, sketches, home, scratch, scores);
+            }
+        }
+        staying
     }
 
     fn lift(&mut self) {
         self.count(self.partition().slot_of(self.node), -1.0);
     }
 
-    fn join_gain(&mut self, slot: usize) -> f64 {
-        let State { partitions, blocks, profiles, scratch, .. } = &mut *self.state;
+    fn join_gain(&mut self, slot: usize, precision: Precision) -> f64 {
+        let State { partitions, blocks, profiles, batch, .. } = &mut *self.state;
         let partition = &partitions[self.node_type];
         let mut gain = 0.0;
         for (blocks, profiles) in blocks.iter().zip(profiles) {
-            for side in blocks.relation.sides_of(self.node_type) {
-                gain += side_join_gain(
-                    blocks,
-                    partitions,
-                    side,
-                    &profiles[side],
-                    slot,
-                    &mut scratch.batch,
-                );
-                if let Some(degrees) = blocks.degrees.get(side) {
-                    gain += degrees.join_gain(partition, self.node, slot, blocks.hyper.gamma);
-                }
+            let sides = blocks.relation.sides_of(self.node_type);
+            for degrees in sides.clone().filter_map(|side| blocks.degrees.get(side)) {
+                gain += degrees.join_gain(partition, self.node, slot, blocks.hyper.gamma);
+            }
+            let visit = Visit { blocks, partitions, profiles, sides: sides.clone() };
+            if precision != Precision::Exact {
+                gain += bound_join(&visit, slot, precision == Precision::Upper);
+                continue;
+            }
+            for side in sides {
+                gain += side_join_gain(blocks, partitions, side, &profiles[side], slot, batch);
             }
             if has_diagonal(blocks, self.node_type) {
-                gain += diagonal_join_gain(blocks, partitions, profiles, slot);
+                gain += diagonal_join_gain(&visit, slot);
             }
         }
         gain
@@ -126,18 +160,18 @@ impl Clusters for Nodes<'_, '_> {
     }
 
     fn refresh(&mut self, slot: usize) {
-        let State { partitions, blocks, scratch, .. } = &mut *self.state;
+        let State { partitions, blocks, batch, .. } = &mut *self.state;
         for blocks in blocks {
-            blocks.refresh(partitions, self.node_type, slot, &mut scratch.batch);
+            blocks.refresh(partitions, self.node_type, slot, batch);
         }
     }
 
     fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
-        let State { partitions, blocks, scratch, .. } = &mut *self.state;
+        let State { partitions, blocks, batch, .. } = &mut *self.state;
         let mut gain = 0.0;
         for blocks in blocks.iter() {
             for side in blocks.relation.sides_of(self.node_type) {
-                gain += side_merge_gain(blocks, partitions, side, slots, &mut scratch.batch);
+                gain += side_merge_gain(blocks, partitions, side, slots, batch);
                 if let Some(degrees) = blocks.degrees.get(side) {
                     gain +=
                         degrees.merge_gain(&partitions[self.node_type], slots, blocks.hyper.gamma);
@@ -173,7 +207,7 @@ vectorized! {
             let (new_links, new_missing) = profile.counts(group, width);
             batch.set(width, |k| (links[k], size * sizes[k] * layers - missing[k]));
             batch.set_changed(1, width, |k| (new_links[k], sizes[k] * layers - new_missing[k]));
-            let [before, after, _] = batch.evaluate(&blocks.between, 2, width);
+            let [before, after] = batch.evaluate(&blocks.between, 2, width);
             if blocks.relation.is_one_mode() {
                 after[slot] = before[slot];
             }
@@ -189,22 +223,12 @@ vectorized! {
     }
 }
 
-fn diagonal_join_gain(
-    blocks: &Blocks,
-    partitions: &[Partition],
-    profiles: &[Profile],
-    slot: usize,
-) -> f64 {
+fn diagonal_join_gain(visit: &Visit, slot: usize) -> f64 {
+    let Visit { blocks, partitions, .. } = visit;
     let size = blocks.ends(0, partitions)[0].sizes[slot];
-    let pairs_within = blocks.relation.pairs_within();
-    let gains = blocks.group_sizes.iter().enumerate().map(|(group, layers)| {
+    let gains = (0..blocks.group_sizes.len()).map(|group| {
         let (prior, (links, pairs)) = blocks.block(partitions, group, [slot, slot]);
-        let [mut new_links, mut new_missing] = profiles[0].loops[group];
-        for (links, missing) in profiles.iter().map(|profile| profile.counts(group, slot + 1)) {
-            new_links += links[slot];
-            new_missing += missing[slot];
-        }
-        let new_pairs = (pairs_within(size + 1.0) - pairs_within(size)) * layers - new_missing;
+        let (new_links, new_pairs) = visit.cells_within(group, slot, size);
         prior.pair_term(links + new_links, pairs + new_pairs) - prior.pair_term(links, pairs)
             + blocks.within().link_rise(links, new_links)
     });

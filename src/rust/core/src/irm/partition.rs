@@ -100,6 +100,13 @@ impl Partition {
         self.cluster_count -= usize::from(after == 0.0);
     }
 
+    /// The restaurant's log weight of a slot, for a node that is `counted` in it 0 or 1 times.
+    #[inline(always)]
+    pub fn log_weight(&self, slot: usize, counted: f64) -> f64 {
+        let others = self.sizes[slot] - counted;
+        ln(if others > 0.0 { others } else { self.alpha })
+    }
+
     /// The nodes of each slot.
     pub fn members(&self) -> Result<Vec<Vec<u32>>> {
         let lists = self.sizes.iter().map(|&size| memory::with_capacity(size as usize));

@@ -2,7 +2,7 @@
 
 use super::blocks::Blocks;
 use super::cells::Cell;
-use super::lanes::Reals;
+use super::lanes::{Line, Reals};
 use super::partition::Partition;
 use crate::{memory, Result};
 
@@ -83,12 +83,24 @@ impl Profile {
         (&self.links[start..][..width], &self.missing[start..][..width])
     }
 
+    /// The same as `len` lines.
+    #[inline(always)]
+    pub fn lines(&self, group: usize, len: usize) -> (&[Line], &[Line]) {
+        (self.links.row(group * self.width, len), self.missing.row(group * self.width, len))
+    }
+
+    /// The links and missing pairs with one slot.
+    #[inline(always)]
+    pub fn entry(&self, group: usize, slot: usize) -> (f64, f64) {
+        (self.links[group * self.width + slot], self.missing[group * self.width + slot])
+    }
+
     /// The group, slot, links and missing pairs of every entry that is not zero.
     #[inline(always)]
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64, f64)> + '_ {
         self.touched[..self.touched_count].iter().map(|&[group, slot]| {
-            let at = group as usize * self.width + slot as usize;
-            (group as usize, slot as usize, self.links[at], self.missing[at])
+            let (links, missing) = self.entry(group as usize, slot as usize);
+            (group as usize, slot as usize, links, missing)
         })
     }
 

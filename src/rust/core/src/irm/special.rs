@@ -40,6 +40,16 @@ pub fn exp(x: f64) -> f64 {
     }
 }
 
+/// At least `e^x` for x up to 0, and from -600 upwards at most 7% more.
+///
+/// Read as a float, the fixed-point number `1023 + x / ln 2` lies on a chord between powers of 2.
+#[inline(always)]
+pub fn exp_bound(x: f64) -> f64 {
+    const UNIT: f64 = (1 << 20) as f64;
+    let x = if x > -600.0 { x } else { -600.0 };
+    f64::from_bits((x * (LOG2_E * UNIT) + (1023.0 * UNIT + 1.0 + ROUNDER)).to_bits() << 32)
+}
+
 /// A count as an index, or `u32::MAX` if it is larger.
 #[inline(always)]
 pub fn whole(count: f64) -> u32 {
@@ -133,6 +143,13 @@ mod tests {
             assert!((exp(-x) - (-x).exp()).abs() <= 1e-12 * (-x).exp() + 1e-300, "{x}");
         }
         assert_eq!((exp(0.0), exp(f64::NEG_INFINITY)), (1.0, 0.0));
+    }
+
+    #[test]
+    fn exp_bound_is_just_above_exp() {
+        for x in (0..600_000).map(|step| -0.000_999 * f64::from(step)) {
+            assert!((1.0..1.07).contains(&(exp_bound(x) / x.exp())), "{x}");
+        }
     }
 
     #[test]

@@ -12,7 +12,7 @@
 use rand::seq::SliceRandom;
 use rand::Rng;
 
-use super::gibbs::Clusters;
+use super::gibbs::{Clusters, Precision};
 use super::partition::Partition;
 use super::Generator;
 use crate::{memory, Result};
@@ -277,10 +277,13 @@ impl<'c> Regrouper<'c> {
         Ok(log_chance)
     }
 
-    /// The lifted node's log odds of the second slot against the first.
+    /// Roughly the lifted node's log odds of the second slot against the first. A proposal may use
+    /// any odds, so long as its reverse uses the same.
     fn log_odds(&mut self, slots: [usize; 2]) -> f64 {
-        let [first, second] = slots
-            .map(|slot| self.clusters.join_gain(slot) + self.clusters.partition().log_sizes[slot]);
+        let [first, second] = slots.map(|slot| {
+            self.clusters.join_gain(slot, Precision::Upper)
+                + self.clusters.partition().log_sizes[slot]
+        });
         second - first
     }
 

@@ -1,10 +1,12 @@
 //! Where a chain stands: its partitions and hyperparameters, and the counts that follow from them.
 
+use super::batch::Batch;
 use super::blocks::Blocks;
 use super::conditional::Scratch;
 use super::model::{damaged, Model, Parameters};
 use super::partition::Partition;
 use super::profile::Profile;
+use super::sketch::Sketch;
 use crate::control::Control;
 use crate::Result;
 
@@ -17,6 +19,10 @@ pub struct State<'a> {
     pub blocks: Vec<Blocks<'a>>,
     /// The selected node's, for each relation and side.
     pub profiles: Vec<Vec<Profile>>,
+    /// For each relation, one for each side and then the diagonal's. Empty until a sweep.
+    pub sketches: Vec<Vec<Sketch>>,
+    /// Scratch space.
+    pub batch: Batch,
     pub scratch: Scratch,
 }
 
@@ -35,6 +41,8 @@ impl<'a> State<'a> {
             partitions: Vec::new(),
             blocks: relations.map(|(relation, &hyper)| Blocks::new(relation, hyper)).collect(),
             profiles: Vec::new(),
+            sketches: Vec::new(),
+            batch: Batch::default(),
             scratch: Scratch::default(),
         };
         state.reset(labels, parameters)?;
@@ -71,7 +79,7 @@ impl<'a> State<'a> {
     /// Fits every table to the partitions' slots, and counts afresh.
     pub fn recount(&mut self) -> Result<()> {
         self.profiles.clear();
-
+        self.sketches.clear();
         for blocks in &mut self.blocks {
             self.control.check()?;
             blocks.recount(&self.partitions)?;
@@ -79,6 +87,7 @@ impl<'a> State<'a> {
             self.profiles.push(sides.collect::<Result<_>>()?);
         }
         let width = self.partitions.iter().map(Partition::width).max().unwrap_or(0);
+        self.batch = Batch::new(width)?;
         self.scratch = Scratch::new(width)?;
         Ok(())
     }
@@ -94,14 +103,14 @@ impl<'a> State<'a> {
         self.recount()
     }
 
-    /// Recomputes every cached term, which also ends any drift in the running totals.
+    /// Recomputes every cached term.
     pub fn refresh(&mut self) -> Result<()> {
         self.blocks.iter_mut().try_for_each(|blocks| blocks.tabulate(&self.partitions))?;
         for (node_type, partition) in self.partitions.iter().enumerate() {
             for slot in 0..partition.width() {
                 self.control.check()?;
                 for blocks in &mut self.blocks {
-                    blocks.refresh(&self.partitions, node_type, slot, &mut self.scratch.batch);
+                    blocks.refresh(&self.partitions, node_type, slot, &mut self.batch);
                 }
             }
         }

@@ -1,33 +1,66 @@
-//! The cached conditionals against the log joint written out directly.
+//! The conditionals against the log joint written out directly, and their bounds against them.
 
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashMap;
 use statrs::function::beta::ln_beta;
 use statrs::function::gamma::ln_gamma;
 
-use super::gibbs::{sweep, Clusters};
+use super::gibbs::{sweep, Clusters, Precision};
+use super::lanes::Reals;
 use super::nodes::Nodes;
+use super::partition::Partition;
 use super::split_merge::Regrouper;
 use super::state::State;
 use super::*;
 use crate::control::Control;
 use crate::graph::{Direction, Edges, Graph, Repeats};
+use crate::Result;
 
-/// `edges` random pairs. The larger `skew`, the more of them fall on the first few nodes.
-fn random_graph(
-    shape: Shape,
-    sizes: [usize; 2],
+/// Data of two layers, and how long to sample them.
+#[derive(Clone, Copy)]
+struct Case {
+    nodes: usize,
+    /// Random pairs in a layer. The larger `skew`, the more of them fall on the first few nodes.
     edges: usize,
     skew: i32,
-    rng: &mut Generator,
-) -> Graph {
+    /// The count on each.
+    weight: f64,
+    missing: usize,
+    /// Whether the layers share their blocks.
+    stacked: bool,
+    hyper: [f64; 5],
+    sweeps: usize,
+}
+
+const SMALL: Case = Case {
+    nodes: 60,
+    edges: 300,
+    skew: 2,
+    weight: 1.0,
+    missing: 15,
+    stacked: false,
+    hyper: [0.3, 7.0, 2.0, 0.5, 0.9],
+    sweeps: 4,
+};
+
+fn random_graph(shape: Shape, sizes: [usize; 2], case: Case, rng: &mut Generator) -> Graph {
+    let Case { edges, skew, .. } = case;
     let mut end = |size: usize| 1 + (rng.random::<f64>().powi(skew) * size as f64) as i32;
     let (from, to): (Vec<_>, Vec<_>) = (0..edges).map(|_| (end(sizes[0]), end(sizes[1]))).unzip();
     let direction =
         if shape == Shape::Undirected { Direction::Undirected } else { Direction::Directed };
     let [sources, targets] = sizes;
-    let repeats = Repeats::Sum;
-    let edges = Edges { sources, targets, from: &from, to: &to, weight: None, direction, repeats };
+    let (repeats, weights) = (Repeats::Sum, vec![case.weight; edges]);
+    let edges = Edges {
+        sources,
+        targets,
+        from: &from,
+        to: &to,
+        weight: Some(&weights),
+        direction,
+        repeats,
+    };
     Graph::new(&edges, &crate::control::Control::default()).unwrap()
 }
 
@@ -60,6 +93,8 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
                 (_, true, false) => size * (size - 1.0) / 2.0,
                 (_, false, false) => size * (size - 1.0),
             };
+            let loops = within && relation.loops && !corrected;
+            let pairs = pairs + if loops { size } else { 0.0 };
             let [links, missing] = counts.get(&(layer, k, l)).copied().unwrap_or_default();
             let [a, b] = if within { blocks.hyper.within } else { blocks.hyper.between };
             total += if relation.likelihood == Likelihood::Bernoulli {
@@ -87,64 +122,175 @@ fn check_node(state: &mut State, node_type: usize, node: usize) {
         labels[node_type][node] = slot;
         direct_log_likelihood(state, &labels)
     }));
-    let (mut nodes, mut scores) = (Nodes::new(state, node_type), vec![0.0; width]);
+    let mut nodes = Nodes::new(state, node_type);
     nodes.select(node).unwrap();
-    nodes.add_scores(&mut scores);
     nodes.lift();
     for slot in 0..width {
         let expected = direct[slot] - direct[home];
-        let uncached = nodes.join_gain(slot) - nodes.join_gain(home);
-        for found in [scores[slot] - scores[home], uncached] {
-            assert!((found - expected).abs() < 1e-6, "slot {slot}: {found} is not {expected}");
-        }
+        let found =
+            nodes.join_gain(slot, Precision::Exact) - nodes.join_gain(home, Precision::Exact);
+        assert!((found - expected).abs() < 1e-6, "slot {slot}: {found} is not {expected}");
     }
     nodes.place(home);
 }
 
-/// Moves nodes for a long time without a full refresh, and then checks a hub and a leaf.
-fn check_conditionals(n: usize, edges: usize, skew: i32, sweeps: usize) {
+/// Checks every bound that a sweep could ask for against the exact gain, at each node it visits.
+struct Audited<'c> {
+    clusters: &'c mut dyn Clusters,
+    node: usize,
+    /// What the exact gains may have lost to rounding.
+    tolerance: f64,
+}
+
+impl Clusters for Audited<'_> {
+    fn add_bounds(&mut self, scores: &mut Reals) -> f64 {
+        let (priors, home) = (scores.clone(), self.partition().slot_of(self.node));
+        let staying = self.clusters.add_bounds(scores);
+        assert!(scores.iter().all(|score| !score.is_nan()));
+        self.lift();
+        for slot in (0..self.partition().width()).filter(|&slot| priors[slot].is_finite()) {
+            let [lower, exact, upper] = [Precision::Lower, Precision::Exact, Precision::Upper]
+                .map(|precision| self.join_gain(slot, precision));
+            let cached =
+                if slot == home { [staying, exact] } else { [exact, scores[slot] - priors[slot]] };
+            for (kind, [less, more]) in [[lower, exact], [exact, upper], cached].iter().enumerate()
+            {
+                assert!(
+                    *less <= more + self.tolerance,
+                    "bound {kind}, slot {slot}: {less} > {more}"
+                );
+            }
+        }
+        self.place(home);
+        staying
+    }
+
+    fn select(&mut self, node: usize) -> Result<()> {
+        self.node = node;
+        self.clusters.select(node)
+    }
+
+    fn node_type(&self) -> &NodeType {
+        self.clusters.node_type()
+    }
+    fn partition(&self) -> &Partition {
+        self.clusters.partition()
+    }
+    fn make_room(&mut self) -> Result<()> {
+        self.clusters.make_room()
+    }
+    fn lift(&mut self) {
+        self.clusters.lift();
+    }
+    fn join_gain(&mut self, slot: usize, precision: Precision) -> f64 {
+        self.clusters.join_gain(slot, precision)
+    }
+    fn place(&mut self, slot: usize) {
+        self.clusters.place(slot);
+    }
+    fn begin_bounds(&mut self) -> Result<()> {
+        self.clusters.begin_bounds()
+    }
+    fn refresh_bounds(&mut self, slot: usize) {
+        self.clusters.refresh_bounds(slot);
+    }
+    fn refresh(&mut self, slot: usize) {
+        self.clusters.refresh(slot);
+    }
+    fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
+        self.clusters.merge_gain(slots)
+    }
+}
+
+/// Samples each likelihood on each shape with audited bounds, and hands over the last state.
+fn audit(case: Case, check: impl Fn(&mut State)) {
     let (control, rng) = (Control::default(), &mut Generator::seed_from_u64(1));
+    let tolerance = 1e-7
+        + 1e-13
+            * (case.weight * case.edges as f64
+                + case.hyper.iter().sum::<f64>() * case.nodes as f64);
     for likelihood in [Likelihood::Bernoulli, Likelihood::Poisson, Likelihood::DegreeCorrected] {
         for shape in [Shape::Undirected, Shape::Directed, Shape::TwoMode] {
             let last = usize::from(shape == Shape::TwoMode);
-            let sizes = [n, n / (1 + last)];
-            let mut graph = |edges| random_graph(shape, sizes, edges, skew, rng);
+            let (sizes, loops) = ([case.nodes, case.nodes / (1 + last)], rng.random());
+            let mut graph = |edges| random_graph(shape, sizes, Case { edges, ..case }, rng);
             let layers =
-                [(); 2].map(|()| Layer { links: graph(edges), missing: graph(edges / 20) });
-            let mut relation = Relation::new(likelihood, [0, last], shape, false, &layers).unwrap();
+                [(); 2].map(|()| Layer { links: graph(case.edges), missing: graph(case.missing) });
+            let mut relation = Relation::new(likelihood, [0, last], shape, loops, &layers).unwrap();
             relation.separate_within = true;
-            relation.fixed = Hyper::from_array([0.3, 7.0, 2.0, 0.5, 0.9].map(Some));
+            relation.fixed = Hyper::from_array(case.hyper.map(Some));
             let types = sizes[..=last].iter().map(|&size| {
                 let given = (0..size as u32).map(|node| (node % 4 == 1).then_some(node / 4 % 11));
                 NodeType { size, max_clusters: 30, given: given.collect(), alpha: Some(20.0) }
             });
-            let model = Model::new(types.collect(), vec![relation]).unwrap();
-            let start = Start::At(sizes[..=last].iter().map(|&size| vec![0; size]).collect(), None);
+            let mut types = Vec::from_iter(types);
+            if case.stacked {
+                relation.layer_type = Some(types.len());
+                types.push(NodeType {
+                    size: 2,
+                    max_clusters: 1,
+                    given: vec![Some(0); 2],
+                    alpha: None,
+                });
+            }
+            let start = Start::At(types.iter().map(|nodes| vec![0; nodes.size]).collect(), None);
+            let model = Model::new(types, vec![relation]).unwrap();
             let mut state = start.state(&model, 0, &control, rng).unwrap();
-            for _ in 0..sweeps {
+            for round in 0..case.sweeps {
                 let moves = |_, clusters: &mut dyn Clusters| {
-                    sweep(clusters, 0.5, rng)?;
+                    let sharpness = [0.2, 1.0][round % 2];
+                    sweep(&mut Audited { clusters, node: 0, tolerance }, sharpness, rng)?;
                     Regrouper::new(clusters)?.run(2.0, rng)
                 };
                 state.update_types(moves).unwrap();
             }
-            check_node(&mut state, 0, 0);
-            check_node(&mut state, last, sizes[1] - 1);
+            check(&mut state);
         }
     }
 }
 
-#[test]
-fn cached_conditionals_are_right_on_large_graphs() {
-    check_conditionals(5000, 15_000, 1, 10);
+/// Checks the exact gains of a hub and a leaf too.
+fn check_conditionals(case: Case) {
+    audit(case, |state| {
+        let last = state.partitions.len() - 1;
+        check_node(state, 0, 0);
+        check_node(state, last, state.model.types[last].size - 1);
+    });
 }
 
 #[test]
-fn cached_conditionals_are_right_on_dense_graphs() {
-    check_conditionals(150, 40_000, 1, 100);
+fn conditionals_are_right_on_large_graphs() {
+    check_conditionals(Case { nodes: 3000, edges: 9000, skew: 1, missing: 450, ..SMALL });
 }
 
 #[test]
-fn cached_conditionals_are_right_around_hubs() {
-    check_conditionals(600, 10_000, 6, 50);
+fn conditionals_are_right_on_dense_graphs() {
+    check_conditionals(Case {
+        nodes: 150,
+        edges: 40_000,
+        skew: 1,
+        missing: 2000,
+        sweeps: 20,
+        ..SMALL
+    });
+}
+
+#[test]
+fn conditionals_are_right_around_hubs() {
+    for missing in [0, 500] {
+        check_conditionals(Case { nodes: 600, edges: 10_000, skew: 6, missing, ..SMALL });
+    }
+}
+
+#[test]
+fn bounds_hold_for_extreme_priors_and_counts() {
+    let rng = &mut Generator::seed_from_u64(2);
+    for round in 0..40 {
+        let mut one_of = |values: &[f64]| *values.choose(rng).unwrap();
+        let hyper = [(); 5].map(|()| one_of(&[1e-10, 1e-3, 0.4, 1.0, 3.0, 1e3, 1e10]));
+        let weight = one_of(&[1.0, 1.0, 7.0, 1001.0, 1e9 + 1.0]);
+        let [edges, missing] =
+            [[20.0, 300.0, 9000.0], [0.0, 15.0, 2000.0]].map(|counts| one_of(&counts) as usize);
+        audit(Case { edges, weight, missing, stacked: round % 3 == 0, hyper, ..SMALL }, |_| ());
+    }
 }
