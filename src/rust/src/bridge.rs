@@ -66,6 +66,15 @@ impl<'a> Fields<'a> {
 
 /// Runs `job` off R's thread, under the `host` list from `run_core()`. `job` must not touch R.
 pub fn run<T: Send>(host: &List, job: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
+    let mut value = None;
+    run_boxed(host, Box::new(|control| job(control).map(|found| value = Some(found))))?;
+    Ok(value.expect("the job succeeded"))
+}
+
+type Job<'a> = Box<dyn FnOnce(&Control) -> Result<()> + Send + 'a>;
+
+/// Without a type parameter, the pool and its channel are compiled once and not for each binding.
+fn run_boxed(host: &List, job: Job) -> Result<()> {
     control::run(Fields(host).get("threads")?, |at| watch(host, at).is_ok(), job)
 }
 
