@@ -101,6 +101,9 @@ predict.flowblocks_irm_vb <- function(object, pairs, ..., type = "mean", relatio
 
 predict_vb_cells <- function(fit, cells, threads, progress, call = parent.frame()) {
   relation <- fit$relations[[1]]
+  # The core works row by row, so this saves a sort for each start.
+  by_row <- order(cells$from)
+  cells <- lapply(cells[c("from", "to")], `[`, by_row)
   total <- 0
   for (solution in fit$solutions) {
     ends <- list(
@@ -112,7 +115,7 @@ predict_vb_cells <- function(fit, cells, threads, progress, call = parent.frame(
       label = if (progress) function(stage) "Predicting", call = call
     )
   }
-  total / length(fit$solutions)
+  replace(total, by_row, total / length(fit$solutions))
 }
 
 #' @export

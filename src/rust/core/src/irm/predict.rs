@@ -175,31 +175,51 @@ impl<'a> Predictor<'a> {
 
     fn add(&self, totals: &mut [f64], cells: &[[u32; 3]]) {
         const CHUNK: usize = 1 << 14;
-        let [rows, columns] = self.blocks.ends(0, self.partitions);
+        let is_mean = match self.quantity {
+            Quantity::Mean => true,
+            Quantity::Presence => self.blocks.between.prior.binary,
+            Quantity::Mass(_) => false,
+        };
         let chunks = totals.par_chunks_mut(CHUNK).zip(cells.par_chunks(CHUNK));
         chunks.enumerate().for_each(|(chunk, (totals, cells))| {
-            for (at, (total, cell)) in totals.iter_mut().zip(cells).enumerate() {
-                let [layer, row, column] = cell.map(|index| index as usize);
-                let group = self.blocks.groups[layer] as usize;
-                let slots = [rows.slot_of(row), columns.slot_of(column)];
-                let at_block = self.blocks.sides[0].start(group, slots[1]) + slots[0];
-                let mut mean = match self.means.get(at_block) {
-                    Some(&mean) => mean,
-                    None => block_mean(self.blocks, self.partitions, group, slots),
-                };
+            if is_mean && self.weights.is_empty() {
+                return self.add_each(totals, cells, |_, _, _, mean| mean);
+            }
+            self.add_each(totals, cells, |at, group, slots, mut mean| {
                 if !self.weights.is_empty() {
+                    let [_, row, column] = cells[at].map(|index| index as usize);
                     mean *= self.weight_product([row, column], slots);
                 }
-                *total += match self.quantity {
-                    Quantity::Mean => mean,
-                    Quantity::Presence if self.blocks.between.prior.binary => mean,
-                    Quantity::Presence => -self.log_mass(group, slots, mean, 0.0).exp_m1(),
+                match self.quantity {
+                    _ if is_mean => mean,
                     Quantity::Mass(values) => {
                         self.log_mass(group, slots, mean, values[chunk * CHUNK + at]).exp()
                     }
-                };
-            }
+                    _ => -self.log_mass(group, slots, mean, 0.0).exp_m1(),
+                }
+            });
         });
+    }
+
+    /// Adds `value(index, group, slots, the block's mean)` to each cell's total.
+    #[inline(always)]
+    fn add_each(
+        &self,
+        totals: &mut [f64],
+        cells: &[[u32; 3]],
+        value: impl Fn(usize, usize, [usize; 2], f64) -> f64,
+    ) {
+        let [rows, columns] = self.blocks.ends(0, self.partitions).map(|end| &end.labels[..]);
+        let (table, groups, means) = (&self.blocks.sides[0], &self.blocks.groups, &self.means[..]);
+        for (at, (total, &[layer, row, column])) in totals.iter_mut().zip(cells).enumerate() {
+            let group = groups[layer as usize] as usize;
+            let slots = [rows[row as usize] as usize, columns[column as usize] as usize];
+            let mean = match means.get(table.start(group, slots[1]) + slots[0]) {
+                Some(&mean) => mean,
+                None => block_mean(self.blocks, self.partitions, group, slots),
+            };
+            *total += value(at, group, slots, mean);
+        }
     }
 
     /// The expected product of two nodes' weights. Those of one Dirichlet are dependent.
@@ -253,19 +273,23 @@ pub fn block_table(
         model.relations.get(relation).filter(|r| layer < r.layer_count).ok_or_else(damaged)?;
     let mut state = State::new(model, labels, parameters, control)?;
     let [rows, columns] = chosen.types.map(|nodes| state.partitions[nodes].cluster_count);
-    let zeros = memory::filled(3 * rows * columns, 0.0)?;
-    let mut table = Array3::from_shape_vec((3, rows, columns), zeros).expect("that many zeros");
+    let mut totals = memory::filled(rows * columns, [0.0; 3])?;
     let rounds = if chosen.is_degree_corrected() { 50 } else { 1 };
     let mut rng = Generator::seed_from_u64(0);
     (0..IMPUTATIONS[0]).try_for_each(|_| state.impute(&mut rng))?;
     for _ in 0..rounds {
         state.impute(&mut rng)?;
         let blocks = &state.blocks[relation];
-        for ((what, row, column), total) in table.indexed_iter_mut() {
-            let group = blocks.groups[layer] as usize;
-            let (prior, (links, pairs)) = blocks.block(&state.partitions, group, [row, column]);
-            *total += [links, pairs, prior.mean(links, pairs)][what];
+        let group = blocks.groups[layer] as usize;
+        for (column, totals) in totals.chunks_mut(rows.max(1)).enumerate() {
+            for (row, total) in totals.iter_mut().enumerate() {
+                let (prior, (links, pairs)) = blocks.block(&state.partitions, group, [row, column]);
+                *total = [total[0] + links, total[1] + pairs, total[2] + prior.mean(links, pairs)];
+            }
         }
     }
-    Ok(table / f64::from(rounds))
+    memory::claim(size_of_val(&totals[..]))?;
+    Ok(Array3::from_shape_fn((3, rows, columns), |(what, row, column)| {
+        totals[column * rows + row][what] / f64::from(rounds)
+    }))
 }
