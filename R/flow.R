@@ -96,8 +96,10 @@ inflate_columns <- function(m, inflation) {
   columns <- NCOL(m)
   flowing <- which(stored_values(m) > 0)
   values <- stored_values(m)[flowing]
-  column <- findInterval(flowing - 1, if (isS4(m)) m@p else as.double(NROW(m)) * 0:columns)
-  powers <- (values / group_max(values, column, columns)[column])^inflation
+  ends <- findInterval(if (isS4(m)) m@p else as.double(NROW(m)) * 0:columns, flowing)
+  column <- rep.int(seq_len(columns), diff(ends))
+  powers <- values / group_max(values, column, columns)[column]
+  if (inflation != 1) powers <- powers^inflation
   values <- powers / group_sum(powers, column, columns)[column]
   if (isS4(m)) m@x[flowing] <- values else m[flowing] <- values
   m

@@ -73,7 +73,12 @@ fill_names <- function(names, count) {
 
 split_layers <- function(x, name, call) {
   if (is.array(x) && length(dim(x)) == 3) {
-    layers <- asplit(x, 3)
+    layers <- lapply(stats::setNames(seq_len(dim(x)[3]), dimnames(x)[[3]]), function(at) {
+      layer <- x[, , at]
+      dim(layer) <- dim(x)[1:2]
+      dimnames(layer) <- dimnames(x)[1:2]
+      layer
+    })
   } else if (is_plain_list(x)) {
     layers <- x
   } else {

@@ -25,11 +25,15 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
   if (missing(x)) abort_argument("{.arg x} is missing: give e-values.")
   call <- environment()
   convert <- function(evalues) {
-    negative <- which(evalues < 0)[1]
-    if (!is.na(negative)) {
+    negative <- if (min(evalues, 0, na.rm = TRUE) < 0) which.max(evalues < 0)
+    if (!is.null(negative)) {
       abort_input("E-value {negative} of {.arg x} is negative: {evalues[negative]}.", call = call)
     }
-    pmax(pmin(-log10(evalues), cap), 0) + 0
+    # Subtracting from zero avoids -0.
+    weights <- 0 - log10(evalues)
+    weights[which(weights < 0)] <- 0
+    weights[which(weights > cap)] <- cap
+    weights
   }
   if (is_igraph(x)) {
     evalues <- listed_evalues(x, igraph::edge_attr_names(x), weights)

@@ -57,17 +57,17 @@ says_nothing_of_nodes <- function(data, network) {
 
 is_edges_of <- function(network, data) {
   ncol(data) >= 2 && is.atomic(data[[1]]) && nrow(data) == length(network$from) &&
-    has_labels(data[[1]], network$names[network$from]) &&
-    has_labels(data[[2]], network$names_to[network$to])
+    are_nodes_at(data[[1]], network$names, network$from) &&
+    are_nodes_at(data[[2]], network$names_to, network$to)
 }
 
-# Spelling a number is slow, so each is spelled once.
-has_labels <- function(ids, labels) {
-  if (!is.double(ids) || is.object(ids)) {
-    return(identical(as_labels(ids), labels))
+# Whether `ids` are the `names` at `positions`. Spelling a number is slow, so each is spelled once.
+are_nodes_at <- function(ids, names, positions) {
+  if (!is.numeric(ids) || is.object(ids) || is.null(names)) {
+    return(identical(as_labels(ids), names[positions]))
   }
   distinct <- unique(c(ids))
-  identical(as_labels(distinct)[match(ids, distinct)], labels)
+  identical(match(as_labels(distinct), names)[match(ids, distinct)], positions)
 }
 
 # NULL where names say nothing. If the fit has no names, a column `node` holds positions.
