@@ -1,5 +1,5 @@
-# Draws the README's picture. Run it from the package's root, with the package installed:
-# Rscript tools/readme-figure.R
+# Draws the README's picture. Run it from the package's root, with the package and pngquant
+# installed: Rscript tools/readme-figure.R
 
 library(flowblocks)
 library(ggplot2)
@@ -27,9 +27,13 @@ bare <- theme_void() + theme(
 )
 
 dir.create("man/figures", showWarnings = FALSE)
-png("man/figures/README-clusters.png", width = 1200, height = 425, res = 130, antialias = "gray")
+path <- "man/figures/README-clusters.png"
+png(path, width = 1200, height = 425, res = 130, antialias = "gray")
 for (i in seq_along(pictures)) {
   third <- grid::viewport(x = (i - 0.5) / 3, width = 1 / 3)
   print(pictures[[i]] + ggtitle(names(pictures)[i]) + bare, vp = third)
 }
 invisible(dev.off())
+
+# A palette cuts the size by more than half, and the picture is installed with the package.
+system2("pngquant", c("--nofs --speed 1 --force --ext .png", path))

@@ -84,7 +84,7 @@ for job in "$@"; do
       need_cargo_command clippy clippy
       ;;
     dist)
-      need_programs pandoc xz:xz-utils
+      need_programs pandoc pngquant xz:xz-utils
       need_r_packages Suggests
       ;;
     check)
