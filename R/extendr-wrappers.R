@@ -11,6 +11,8 @@ core_gzip <- function(bytes, host) .Call(wrap__core_gzip, bytes, host)
 
 core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes, comments)
 
+core_split_plain <- function(path, layout, host) .Call(wrap__core_split_plain, path, layout, host)
+
 core_read_mci <- function(bytes, most_nodes, host) .Call(wrap__core_read_mci, bytes, most_nodes, host)
 
 core_join_words <- function(words, sizes, between, end) .Call(wrap__core_join_words, words, sizes, between, end)

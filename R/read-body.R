@@ -15,7 +15,8 @@ read_body <- function(source, layout, roles, options) {
     )
   }
   rows <- source$count - layout$skip
-  fields <- split(c(roles$ends, if (dec == layout$sep) roles$score))
+  plain <- if (dec == ".") split_plain(source, layout, roles, options$threads)
+  fields <- plain %||% split(c(roles$ends, if (dec == layout$sep) roles$score))
   if (layout$abc && !is_regular(fields, layout, roles, source)) {
     return(read_ragged_labels(source, layout, roles, options))
   }
@@ -28,8 +29,31 @@ read_body <- function(source, layout, roles, options) {
   list(fields = fields, score = roles$score, source = source)
 }
 
+# Most large files need none of fread()'s leniency, and the core splits them with far fewer of R's
+# slow look-ups of strings. Unused columns are NULL, and so is the result for any other file.
+split_plain <- function(source, layout, roles, threads) {
+  width <- length(roles$names)
+  if (length(roles$others) > 0 || width != layout$width || layout$quote && source$has_quotes) {
+    return(NULL)
+  }
+  wanted <- list(
+    names = sort(as.integer(roles$ends)), numbers = sort(as.integer(roles$score)), width = width,
+    skip = layout$skip, separator = utf8ToInt(layout$sep)
+  )
+  table <- run_core(
+    function(host) core_split_plain(normalizePath(source$file), wanted, host), threads,
+    call = source$call
+  )
+  on.exit(Sys.sleep(0)) # Takes a pending Ctrl-C, as split_fields() does.
+  if (is.null(table)) {
+    return(NULL)
+  }
+  fields <- replace(vector("list", width), c(wanted$names, wanted$numbers), table$columns)
+  replace(fields, roles$ends, lapply(fields[roles$ends], function(at) table$names[at]))
+}
+
 is_split <- function(fields, rows) {
-  length(fields) > 1 && !inherits(fields, "condition") && length(fields[[1]]) == rows
+  length(fields) > 1 && !inherits(fields, "condition") && max(lengths(fields)) == rows
 }
 
 first_empty <- function(column) {
