@@ -11,7 +11,7 @@ read_body <- function(source, layout, roles, options) {
     split_fields(
       file = source$file, skip = layout$skip, sep = layout$sep, quote = layout$quote,
       dec = if (dec == layout$sep) "." else dec,
-      colClasses = list(character = as_text[as_text <= present]), nThread = options$threads
+      colClasses = list(character = as_text[as_text <= present])
     )
   }
   rows <- source$count - layout$skip
@@ -166,7 +166,7 @@ split_text <- function(text, rows, width, layout, source) {
   Encoding(text) <- "UTF-8"
   fields <- split_fields(
     text = paste0(first, text), sep = layout$sep, quote = layout$quote, dec = ".",
-    colClasses = "character", nThread = 1
+    colClasses = "character"
   )
   if (!is_split(fields, rows + 1)) abort_split(fields, rows, layout, source)
   lapply(fields, `[`, -1)

@@ -44,15 +44,22 @@ test_that("a long run shows progress, stops on Ctrl-C and leaves R healthy", {
   expect_equal(unname(result$after), c(1, 1, 1, 1, 2, 2, 2))
 })
 
+# Lets the process map only `bytes` more. It is sent to other processes, without its environment.
+limit_memory <- function(bytes) {
+  status <- readLines("/proc/self/status")
+  used <- 1024 * as.double(gsub("\\D", "", grep("VmSize", status, value = TRUE)))
+  system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f", used + bytes)))
+}
+environment(limit_memory) <- baseenv()
+
 test_that("a run that outgrows its memory is an R error that names the setting", {
   skip_on_cran()
   skip_if_not(nzchar(Sys.which("prlimit")), "prlimit is not installed")
   skip_if_not_installed("callr")
   set.seed(11)
-  result <- callr::r(args = list(crowded_graph(100000)), function(edges) {
-    status <- readLines("/proc/self/status")
-    used <- 1024 * as.double(gsub("\\D", "", grep("VmSize", status, value = TRUE)))
-    system2("prlimit", c("--pid", Sys.getpid(), sprintf("--as=%.0f", used + 4e8)))
+  arguments <- list(crowded_graph(100000), limit_memory)
+  result <- callr::r(args = arguments, function(edges, limit_memory) {
+    limit_memory(4e8)
     error <- tryCatch(flowblocks::mcl(edges, 1.1, threads = 2), error = identity)
     list(error = error, after = flowblocks::mcl(flowblocks::roads)$membership)
   })
@@ -78,4 +85,18 @@ test_that("a graph that R has no room to convert is our error", {
     tryCatch(flowblocks::mcl(x), error = identity)
   })
   expect_s3_class(error, "flowblocks_error_memory")
+})
+
+test_that("more threads than a limit on memory has room for still give the answer", {
+  skip_on_cran()
+  skip_if_not(nzchar(Sys.which("prlimit")), "prlimit is not installed")
+  skip_if_not_installed("callr")
+  paths <- c(file_of(rep("a,b", 1e5), ".csv"), file_of(rep("\"a\",\"b\"", 1e5), ".csv"))
+  found <- callr::r(args = list(paths, limit_memory), function(paths, limit_memory) {
+    limit_memory(7e8)
+    lapply(paths, function(path) {
+      flowblocks::mcl(flowblocks::read_edges(path, threads = 500), threads = 500)$membership
+    })
+  })
+  expect_equal(found, rep(list(c(a = 1, b = 1)), 2))
 })

@@ -9,6 +9,8 @@ use flowblocks_core::control::{self, Control};
 use flowblocks_core::graph::{Direction, Edges, Repeats};
 use flowblocks_core::{memory, Error, Result};
 
+use crate::reserve::{affordable_threads, check_room};
+
 /// A list that R's side of the package made. A missing or ill-typed field is an error, not a
 /// panic, because lists also come from saved fits.
 pub struct Fields<'a>(pub &'a List);
@@ -75,7 +77,14 @@ type Job<'a> = Box<dyn FnOnce(&Control) -> Result<()> + Send + 'a>;
 
 /// Without a type parameter, the pool and its channel are compiled once and not for each binding.
 fn run_boxed(host: &List, job: Job) -> Result<()> {
-    control::run(Fields(host).get("threads")?, |at| watch(host, at).is_ok(), job)
+    let threads = affordable_threads(Fields(host).get("threads")?);
+    let mut room = Ok(());
+    let keep_going = |at| {
+        room = check_room();
+        room.is_ok() && watch(host, at).is_ok()
+    };
+    let outcome = control::run(threads, keep_going, job);
+    room.and(check_room()).and(outcome)
 }
 
 /// Reports progress, and fails if the user has asked to stop. Work on R's thread calls it itself.
