@@ -1,5 +1,6 @@
 # Times every export and S3 method, through each class of input, on a tiny, a usual and a ten-times
-# graph. Fails if one has no case. A pattern picks the cases whose text matches it.
+# graph. It fails if one has no case, and ends by naming the cases that grow faster than their job.
+# A pattern picks the cases whose text matches it.
 #
 #   Rscript bench/exports.R [pattern]
 
@@ -16,7 +17,8 @@ makeContent <- grid::makeContent # nolint: object_name_linter.
 mutate <- tidygraph::mutate
 
 sizes <- c(tiny = 30, usual = 5000, tenfold = 50000)
-most_dense_nodes <- 5000
+# Every job grows tenfold. The rest allows for data that no longer fits in the processor's caches.
+most_growth <- 15
 options(flowblocks.threads = 1, cli.progress_show_after = Inf)
 
 cpu_seconds <- function(used) used[["user.self"]] + used[["sys.self"]]
@@ -36,17 +38,20 @@ milliseconds <- function(run, least = 0.04) {
   1000 * used / runs
 }
 
+# Fresh memory from the system can triple the time of a quick call, so that gets up to three tries.
+best_of <- function(time) {
+  tries <- cbind(time())
+  while (ncol(tries) < 3 && sum(tries["all", ]) < 200) tries <- cbind(tries, time())
+  tries[, which.min(tries["all", ] - tries["gc", ])]
+}
+
 time_case <- function(case, inputs) {
-  needed <- intersect(all.vars(case), ls(inputs))
-  if (inputs$nodes > most_dense_nodes && any(startsWith(needed, "dense"))) {
-    return(c(all = NA, gc = NA))
-  }
-  mget(needed, inputs)
+  mget(intersect(all.vars(case), ls(inputs)), inputs)
   sink(nullfile())
   on.exit(sink())
   # The first call loads packages.
   if (inputs$nodes == sizes[["tiny"]]) eval(case, inputs)
-  milliseconds(function() eval(case, inputs))
+  best_of(function() milliseconds(function() eval(case, inputs)))
 }
 
 # The functions that a case names, and the method to which its outermost call is dispatched.
@@ -55,39 +60,51 @@ reached_by <- function(case, inputs, methods) {
   c(all.names(case), utils::head(intersect(paste(case[[1]], classes, sep = "."), methods), 1))
 }
 
-check_coverage <- function(cases, inputs) {
+check_coverage <- function(cases, forms, inputs) {
   registered <- getNamespaceInfo("flowblocks", "S3methods")
   methods <- paste(registered[, 1], registered[, 2], sep = ".")
   reached <- unlist(lapply(cases, reached_by, inputs, methods))
-  left <- setdiff(c(getNamespaceExports("flowblocks"), methods), reached)
+  exports <- getNamespaceExports("flowblocks")
+  starts <- vapply(cases, function(case) paste(case[[1]], "on", as.character(case)[2]), "")
+  left <- c(
+    setdiff(c(exports, methods), reached),
+    setdiff(outer(Filter(reads_graph, exports), forms, paste, sep = " on "), starts)
+  )
   if (length(left) > 0) stop("No case times ", toString(left), ".", call. = FALSE)
 }
 
-time_set <- function(cases, pattern) {
-  text <- vapply(cases, deparse1, "")
-  chosen <- grepl(pattern, text)
+# irm_relation() only stores its graph, and evalue_weights() has inputs of its own.
+reads_graph <- function(name) {
+  all(c("x", "weights") %in% names(formals(name))) && !name %in% c("irm_relation", "evalue_weights")
+}
+
+time_set <- function(cases) {
   times <- lapply(sizes, function(nodes) {
     set.seed(1)
     gc()
     inputs <- make_inputs(nodes) # nolint: object_usage_linter.
-    t(vapply(cases[chosen], time_case, c(all = 0, gc = 0), inputs))
+    t(vapply(cases, time_case, c(all = 0, gc = 0), inputs))
   })
-  data.frame(times, call = text[chosen])
+  times <- data.frame(times, call = vapply(cases, deparse1, ""))
+  # A collection visits all that the session holds, and falls on whichever call is running.
+  times$growth <- (times$tenfold.all - times$tenfold.gc) / (times$usual.all - times$usual.gc)
+  times
 }
 
 # The short runs of irm_vb() do not settle.
 globalCallingHandlers(flowblocks_warning_convergence = function(w) invokeRestart("muffleWarning"))
 grDevices::png(tempfile(fileext = ".png"), 700, 700)
-check_coverage(unlist(case_sets), make_inputs(sizes[["tiny"]]))
-times <- do.call(rbind, lapply(case_sets, time_set, c(commandArgs(trailingOnly = TRUE), "")[1]))
-# A collection visits all that the session holds, and falls on whichever call is running.
-times$growth <- with(times, (tenfold.all - tenfold.gc) / (usual.all - usual.gc))
+check_coverage(unlist(case_sets), graph_forms, make_inputs(sizes[["tiny"]]))
+pattern <- c(commandArgs(trailingOnly = TRUE), "")[1]
+chosen <- lapply(case_sets, Filter, f = function(case) grepl(pattern, deparse1(case)))
+times <- do.call(rbind, lapply(Filter(length, chosen), time_set))
+times <- times[order(-times$growth), ]
 
 writeLines(c(
   sprintf("CPU milliseconds on one thread, at %s nodes with ten edges each.", toString(sizes)),
   "`gc` is the garbage collector's part of `tenfold`. `growth` leaves it out; 10 is linear.", ""
 ))
-rows <- with(times[order(-times$growth), ], {
+rows <- with(times, {
   sprintf(
     "%7.2f %7.1f %7.1f %5.0f %6.1f  %.62s",
     tiny.all, usual.all, tenfold.all, tenfold.gc, growth, call
@@ -102,3 +119,10 @@ cat(sprintf("\nmcl(roads): %s.\n", toString(sprintf("%.2f ms as %s", small_times
 cat(sprintf(
   "library(flowblocks): %.0f ms, and it loads %s.\n", 1000 * cpu_seconds(loading), toString(loaded)
 ))
+
+too_fast <- times$growth > most_growth
+cat(sprintf(
+  "\n%d of %d cases grow faster than their job, by more than %d times for ten times the input.\n",
+  sum(too_fast), nrow(times), most_growth
+))
+writeLines(rows[too_fast])

@@ -3,7 +3,9 @@
 # Each call once for each of the inputs, which stands in for `x`.
 for_each <- function(inputs, ..., calls = eval(substitute(alist(...)))) {
   unlist(lapply(inputs, function(input) {
-    lapply(calls, function(call) do.call(substitute, list(call, list(x = as.name(input)))))
+    membership <- if (startsWith(input, "dense")) "dense_membership" else "membership"
+    names <- lapply(list(x = input, membership = membership), as.name)
+    lapply(calls, function(call) do.call(substitute, list(call, names)))
   }))
 }
 
@@ -18,12 +20,11 @@ graph_cases <- c(
     mcl(x, 6), mcl_sweep(x, 8), flow_matrix(x), mirror_edges(x), keep_strongest(x, 5),
     partition_scores(x, membership), irm_log_joint(x, membership),
     irm_gibbs(x, 1, 0, 1, init = membership, split_merge = 0),
-    irm_vb(x, init = membership, starts = 1, warmup = 0, max_iter = 1)
-  ),
-  for_each(
-    c("text", "sparse"),
+    irm_vb(x, init = membership, starts = 1, warmup = 0, max_iter = 1),
     irm_cv(x, "bernoulli", 2, sweeps = 1, warmup = 0, chains = 1, init = membership)
   ),
+  for_each(rarer_forms, mcl(x, 6)),
+  for_each(irm_forms, irm_gibbs(x, 1, 0, 1, init = "one", split_merge = 0)),
   for_each(c("evalues", "hits", "hit_graph", "hit_matrix"), evalue_weights(x)),
   for_each(c("flow", "dense_flow"), flow_inflate(x), plot_matrix(x)),
   alist(
@@ -78,5 +79,15 @@ tie_cases <- c(
 
 component_cases <- c(quote(mcl(crumbs, 6)), for_each("crumb_fit", calls = fit_readers))
 
+singleton_cases <- c(for_each("lone_fit", calls = fit_readers), plots_of("lone_fit", "sizes"))
+
+block_cases <- c(
+  for_each("fine_fit", calls = fit_readers),
+  plots_of("fine_fit", c("adjacency", "blocks", "coclustering")),
+  alist(predict(fine_fit, pairs), predict(fine_fit, cbind(1, 2)), tidy(fine_fit, "blocks"))
+)
+
 # Each set gets fresh inputs, so that R's garbage collector does not charge it for another's.
-case_sets <- list(graph_cases, file_cases, fit_cases, tie_cases, component_cases)
+case_sets <- list(
+  graph_cases, file_cases, fit_cases, tie_cases, component_cases, singleton_cases, block_cases
+)

@@ -3,6 +3,9 @@
 source("bench/graphs.R")
 
 graph_forms <- c("text", "numbers", "factors", "igraph", "tidygraph", "sparse", "dense")
+# Every export reads these as it reads one of the forms above, once they are converted.
+rarer_forms <- c("integers", "tibble", "data_table", "arcs", "triplets", "pattern", "dense_s4")
+irm_forms <- c("two_mode", "layers", "dense_layers", "relations")
 
 # Ten edges a node, in the same number of groups at any size: the IRM's work grows with both.
 planted_edges <- function(group) {
@@ -49,7 +52,23 @@ recipes <- alist(
   igraph = igraph::graph_from_data_frame(text, directed = FALSE, vertices = label),
   tidygraph = tidygraph::as_tbl_graph(igraph),
   sparse = igraph::as_adjacency_matrix(igraph),
-  dense = as.matrix(sparse),
+  integers = list2DF(edges),
+  tibble = tibble::as_tibble(text),
+  data_table = data.table::as.data.table(text),
+  arcs = igraph::graph_from_data_frame(text, vertices = label),
+  triplets = methods::as(sparse, "TsparseMatrix"),
+  pattern = Matrix::forceSymmetric(methods::as(sparse, "nMatrix")),
+  two_mode = sparse[, -1],
+  layers = list(text, text[c(TRUE, FALSE), ]),
+  relations = list(irm_relation(igraph), irm_relation(arcs)),
+
+  # A dense matrix grows tenfold in its cells.
+  dense_nodes = seq_len(min(nodes, 15 * sqrt(nodes))),
+  dense_membership = membership[dense_nodes],
+  dense = as.matrix(sparse[dense_nodes, dense_nodes]),
+  dense_s4 = Matrix::Matrix(dense, sparse = FALSE),
+  dense_layers = array(dense, c(dim(dense), 2), dimnames(dense)),
+
   evalues = 10^-stats::runif(nrow(text), 1, 100),
   hits = cbind(text, evalue = evalues),
   hit_graph = igraph::set_edge_attr(igraph, "evalue", value = evalues),
@@ -73,6 +92,7 @@ recipes <- alist(
   # At the largest size these have 500,000 components, and 100,000 tied nodes.
   crumbs = tiny_components(10 * nodes),
   crumb_fit = mcl(crumbs, 6),
+  lone_fit = mcl(Matrix::sparseMatrix(1, 2, x = 1, dims = rep(10 * nodes, 2))),
   paths = paths_of_five(2 * nodes),
   tied_fit = mcl(paths, overlap = "keep"),
   step_fit = mcl(paths_of_five(nodes %/% 5), keep = "steps"),
@@ -81,6 +101,12 @@ recipes <- alist(
 
   relation = irm_relation(text),
   irm_fit = irm_gibbs(igraph, 10, 0, 2, init = membership, split_merge = 0),
+  fine_groups = rep_len(seq_len(2 * sqrt(nodes)), nodes),
+  # The blocks of this one grow tenfold, to 200,000. It has a degree correction and hidden pairs.
+  fine_fit = irm_gibbs(
+    igraph, 2, 0, 1, model = "degree_corrected", missing = utils::head(positions, nodes),
+    init = fine_groups, given = fine_groups, split_merge = 0
+  ),
   irm_summary = summary(irm_fit),
   vb_fit = irm_vb(igraph, init = membership, starts = 1, warmup = 0, max_iter = 2),
   vb_summary = summary(vb_fit),
