@@ -66,8 +66,8 @@ are_nodes_at <- function(ids, names, positions) {
   if (!is.numeric(ids) || is.object(ids) || is.null(names)) {
     return(identical(as_labels(ids), names[positions]))
   }
-  distinct <- unique(c(ids))
-  identical(match(as_labels(distinct), names)[match(ids, distinct)], positions)
+  nodes <- number_nodes(ids, ids, call = NULL)
+  identical(match(nodes$names, names)[nodes$from], positions)
 }
 
 # NULL where names say nothing. If the fit has no names, a column `node` holds positions.
