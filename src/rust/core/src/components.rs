@@ -96,6 +96,15 @@ impl Groups {
         &self.items[self.starts[label] as usize..self.starts[label + 1] as usize]
     }
 
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u32]> {
+        let mut rest = &mut self.items[..];
+        self.starts.windows(2).map(move |span| {
+            let members;
+            (members, rest) = std::mem::take(&mut rest).split_at_mut((span[1] - span[0]) as usize);
+            members
+        })
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
         (0..self.count()).map(|label| self.members(label))
     }

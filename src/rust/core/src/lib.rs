@@ -23,3 +23,6 @@ pub mod table;
 pub mod text;
 
 pub use error::{Error, Result};
+
+/// Light loops over fewer items than this are not worth sharing among threads.
+const GRAIN: usize = 1024;

@@ -36,8 +36,15 @@ pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
 
 /// Like [`filled`], but shares the page faults among the threads of the current pool.
 pub fn filled_in_parallel<T: Copy + Send + Sync>(len: usize, value: T) -> Result<Vec<T>> {
-    let mut vector = with_capacity(len)?;
-    (0..len).into_par_iter().with_min_len(1 << 16).map(|_| value).collect_into_vec(&mut vector);
+    collect_in_parallel((0..len).into_par_iter().with_min_len(1 << 16).map(|_| value))
+}
+
+/// For items that are cheap to make.
+pub fn collect_in_parallel<T: Send>(
+    items: impl IndexedParallelIterator<Item = T>,
+) -> Result<Vec<T>> {
+    let mut vector = with_capacity(items.len())?;
+    items.with_min_len(crate::GRAIN).collect_into_vec(&mut vector);
     Ok(vector)
 }
 

@@ -112,7 +112,7 @@ impl Candidates {
         let (places, mut found) = (&mut self.places[..], 0);
         for (place, row) in rows.iter().enumerate() {
             places[found] = place as u32;
-            found += usize::from(row.cmp_ge(Lanes::from(lowest)).any());
+            found += usize::from(row.cmp_ge(Lanes::from(lowest)).move_mask() != 0);
         }
 
         let (mut starts, mut room) = ([0; LANES], 0);

@@ -133,6 +133,20 @@ impl Column {
         }
     }
 
+    pub fn renumber_rows(&mut self, new_rows: &[u32]) {
+        match self {
+            Self::Exact(entries) => {
+                entries.iter_mut().for_each(|entry| entry.row = new_rows[entry.row as usize]);
+            }
+            Self::Packed(words, packing) => {
+                let mask = packing.row_mask();
+                for word in words {
+                    *word = *word & !mask | new_rows[(*word & mask) as usize];
+                }
+            }
+        }
+    }
+
     /// Visits a sample of the entries, scaled so that each keeps its value on average.
     ///
     /// Entries go in chunks. One whose level (its first value) reaches `limit` is always visited;

@@ -53,14 +53,18 @@ impl LaneRows {
         memory::grow(&mut self.places, row_count, UNTOUCHED)
     }
 
-    /// Starts afresh with the columns of `nodes`, one in each lane.
+    /// Starts afresh with one of `columns` in each lane.
     #[inline(always)]
-    pub fn load(&mut self, matrix: &[Column], nodes: &[u32]) -> Result<()> {
-        self.reset(matrix.len(), false)?;
-        for (lane, &node) in nodes.iter().enumerate() {
+    pub fn load<'a>(
+        &mut self,
+        row_count: usize,
+        columns: impl Iterator<Item = &'a Column>,
+    ) -> Result<()> {
+        self.reset(row_count, false)?;
+        for (lane, column) in columns.enumerate() {
             let mut weights = [0.0; LANES];
             weights[lane] = 1.0;
-            self.add(Sample { column: &matrix[node as usize], weights, draw: Draw::WHOLE })?;
+            self.add(Sample { column, weights, draw: Draw::WHOLE })?;
         }
         Ok(())
     }
@@ -163,5 +167,17 @@ impl Update for Sample<'_> {
             #[inline(always)]
             |row, value| add(row, scaled(weights, value)),
         );
+    }
+}
+
+impl Update for &[(u32, [f32; LANES])] {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        <[_]>::len(self)
+    }
+
+    #[inline(always)]
+    fn apply(self, mut add: impl FnMut(u32, [f32; LANES])) {
+        self.iter().for_each(|&(row, terms)| add(row, terms));
     }
 }

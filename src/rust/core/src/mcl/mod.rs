@@ -8,6 +8,7 @@
 //! connected component has a matrix of its own and stops by itself, so its clusters do not depend
 //! on the rest of the graph, nor on the number of threads.
 
+mod block;
 mod candidates;
 mod column;
 mod component;
@@ -16,14 +17,18 @@ mod interpret;
 mod lanes;
 mod order;
 mod panel;
+mod places;
 mod plain;
 mod product;
 mod prune;
 mod sampling;
+mod shared_sources;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod tolerance;
+mod workspace;
 
 use rayon::prelude::*;
 
@@ -42,8 +47,6 @@ const CONVERGED_CHAOS: f64 = 1e-4;
 /// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
 const STEADY_ITERATIONS: usize = 40;
 const INFLATION_CREEP: f64 = 1.001;
-/// Light loops over fewer columns than this are not worth sharing among threads.
-const GRAIN: usize = 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Loops {
@@ -102,8 +105,8 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     if nodes != graph.target_count() || settings.expansion < 2 {
         return Err(Error::Invalid("MCL needs a square matrix and an expansion from 2.".into()));
     }
-    let groups = Groups::new(&component_labels(&graph)?)?;
-    let mut components = Component::all(&graph, &groups, settings, control)?;
+    let mut groups = Groups::new(&component_labels(&graph)?)?;
+    let mut components = Component::all(&graph, &mut groups, settings, control)?;
     drop(graph);
 
     let mut multiplier = Multiplier::new(settings, control);

@@ -6,7 +6,6 @@
 use rayon::prelude::*;
 
 use super::column::{Column, Entry, SHORT};
-use super::GRAIN;
 use crate::components::{Groups, Sets};
 use crate::control::Control;
 use crate::{memory, Result};
@@ -15,14 +14,13 @@ use crate::{memory, Result};
 const LINKS: usize = 8;
 /// The size up to which a group is small, in each round.
 const SMALL_GROUPS: [usize; 6] = [1, 3, 8, 24, 80, 400];
-const NONE: u32 = u32::MAX;
 
-/// Here an entry's row is a position in `nodes`.
 type Links = [Entry; LINKS];
 
-pub fn order_by_similarity(matrix: &[Column], nodes: &mut [u32], control: &Control) -> Result<()> {
-    let links = strongest_links(matrix, nodes)?;
-    let mut order = memory::collect(0..nodes.len() as u32)?;
+/// The columns, in their new order.
+pub fn order_by_similarity(matrix: &[Column], control: &Control) -> Result<Vec<u32>> {
+    let links = memory::collect_in_parallel(matrix.par_iter().map(strongest_links))?;
+    let mut order = memory::collect(0..matrix.len() as u32)?;
     let mut labels = memory::collect(order.iter().copied())?;
     let mut groups = Groups::new(&labels)?;
     for largest_small in SMALL_GROUPS {
@@ -36,30 +34,19 @@ pub fn order_by_similarity(matrix: &[Column], nodes: &mut [u32], control: &Contr
         order = memory::collect(groups.items().iter().map(|&place| order[place as usize]))?;
         groups = Groups::new(&memory::collect(order.iter().map(|&node| labels[node as usize]))?)?;
     }
-    let sorted = groups.items().iter().map(|&place| nodes[order[place as usize] as usize]);
-    nodes.copy_from_slice(&memory::collect(sorted)?);
-    Ok(())
+    memory::collect(groups.items().iter().map(|&place| order[place as usize]))
 }
 
-fn strongest_links(matrix: &[Column], nodes: &[u32]) -> Result<Vec<Links>> {
-    let mut positions = memory::filled(matrix.len(), NONE)?;
-    (0..).zip(nodes).for_each(|(position, &node)| positions[node as usize] = position);
-    let of_node = |&node: &u32| {
-        let column = &matrix[node as usize];
-        let mut links = Links::default();
-        // A long column is sorted already.
-        for index in 0..if column.len() > SHORT { LINKS } else { column.len() } {
-            let Entry { row, value } = column.get(index);
-            let link = &mut links[index % LINKS];
-            if value > link.value && positions[row as usize] != NONE {
-                *link = Entry { row: positions[row as usize], value };
-            }
+fn strongest_links(column: &Column) -> Links {
+    let mut links = Links::default();
+    // A long column is sorted already.
+    for index in 0..if column.len() > SHORT { LINKS } else { column.len() } {
+        let (entry, link) = (column.get(index), &mut links[index % LINKS]);
+        if entry.value > link.value {
+            *link = entry;
         }
-        links
-    };
-    let mut links = memory::with_capacity(nodes.len())?;
-    nodes.par_iter().with_min_len(GRAIN).map(of_node).collect_into_vec(&mut links);
-    Ok(links)
+    }
+    links
 }
 
 /// The group that each group should join, or itself. `groups` holds places in `order`.

@@ -4,8 +4,9 @@
 //! Similar columns have the same sources, so each source is read once for the whole panel.
 //! Sources that form dense tiles are added exactly, and the others are sampled.
 
+use super::block::Started;
 use super::column::{Column, LOOKAHEAD, SHORT};
-use super::lanes::{LaneRows, Sample, LANES};
+use super::lanes::{LaneRows, Sample, Update, LANES};
 use super::sampling::{Draw, Sampler};
 use super::tiles::{add_tile, TileCache, Tiling};
 use crate::{memory, Result};
@@ -17,6 +18,12 @@ const LEAST_SHARING: f32 = 2.5;
 const FLAT_TOP: f32 = 0.03;
 /// About how many new rows a source touches, to choose the layout of the sums.
 const ROWS_PER_SOURCE: usize = 16;
+/// A survey expects a tile where the panel would read this many of its columns in full.
+const TILED_COLUMNS: f32 = 6.0;
+/// The costs of an entry in a tile, of one in the compact layout, and of starting on a source.
+const TILED_COST: f32 = 0.6;
+const COMPACT_COST: f32 = 1.4;
+const SOURCE_COST: f32 = 8.0;
 
 #[derive(Default)]
 pub struct Panel {
@@ -34,40 +41,84 @@ struct Source {
     /// Its place among the weights.
     place: u32,
     draw: Draw,
+    /// About how many entries the draw reads.
+    work: f32,
 }
 
 vectorized! {
-    /// `left` times the columns `nodes` of `right`, unless they have too little in common.
+    /// `left` times `columns`, added to what the strips gave. `None` if they have little in common.
     pub fn expand_panel<'a>(
         panel: &'a mut Panel,
         left: &Tiling,
-        right: &[Column],
-        nodes: &[u32],
+        columns: &[&Column],
+        started: Option<Started>,
         sampler: Sampler,
     ) -> Result<Option<&'a LaneRows>> {
-        panel.weights.load(right, nodes)?;
-        let entries: usize = nodes.iter().map(|&node| right[node as usize].len()).sum();
-        let (source_count, row_count) = (panel.weights.lanes().len(), left.matrix.len());
-        let is_spread = source_count * ROWS_PER_SOURCE >= row_count;
-        let is_flat = right[nodes[0] as usize].top() < FLAT_TOP;
-        if !is_spread && !is_flat && (entries as f32) < LEAST_SHARING * source_count as f32 {
+        let row_count = left.matrix.len();
+        if let Some(started) = started {
+            panel.weights.reset(row_count, false)?;
+            panel.weights.add(started.sources)?;
+        } else if !panel.load(row_count, columns)? {
             return Ok(None);
         }
-        let (mut sources, work) = panel.plan(left, sampler)?;
-        panel.sums.reset(row_count, is_spread && work >= row_count as f32)?;
+        let mut sources = panel.plan(left, sampler)?;
+        let work: f32 = sources.iter().map(|source| source.work).sum();
+        let is_direct = panel.is_spread(row_count) && work >= row_count as f32
+            || started.is_some_and(|started| 2 * started.sums.len() >= row_count);
+        panel.sums.reset(row_count, is_direct)?;
+        if let Some(started) = started {
+            panel.sums.add(started.sums)?;
+        }
         panel.add_tiles(left, &mut sources)?;
         add_samples(panel, left.matrix, &sources)?;
         Ok(Some(&panel.sums))
     }
 }
 
+/// Reports about what [`expand_panel`] would spend on each source, in entries read.
+pub fn survey_panel(
+    panel: &mut Panel,
+    left: &Tiling,
+    columns: &[&Column],
+    sampler: Sampler,
+    report: &mut dyn FnMut(u32, f32),
+) -> Result<()> {
+    if !panel.load(left.matrix.len(), columns)? {
+        return Ok(());
+    }
+    let sources = panel.plan(left, sampler)?;
+    let layout = if panel.is_spread(left.matrix.len()) { 1.0 } else { COMPACT_COST };
+    for source in &sources {
+        let tile_work = panel.tile_work.get(left.tile_of(source.node)).unwrap_or(&0.0);
+        let is_tiled = *tile_work >= TILED_COLUMNS * left.matrix[source.node as usize].len() as f32;
+        report(source.node, SOURCE_COST + source.work * if is_tiled { TILED_COST } else { layout });
+    }
+    for source in &sources {
+        panel.tile_work.get_mut(left.tile_of(source.node)).map(std::mem::take);
+    }
+    Ok(())
+}
+
 impl Panel {
-    /// How to sample each source, and about how many entries that will read.
+    /// Takes the columns as weights, and says whether they have enough in common for this kernel.
     #[inline(always)]
-    fn plan(&mut self, left: &Tiling, mut sampler: Sampler) -> Result<(Vec<Source>, f32)> {
+    fn load(&mut self, row_count: usize, columns: &[&Column]) -> Result<bool> {
+        self.weights.load(row_count, columns.iter().copied())?;
+        let entries: usize = columns.iter().map(|column| column.len()).sum();
+        let is_shared = entries as f32 >= LEAST_SHARING * self.weights.lanes().len() as f32;
+        Ok(is_shared || self.is_spread(row_count) || columns[0].top() < FLAT_TOP)
+    }
+
+    #[inline(always)]
+    fn is_spread(&self, row_count: usize) -> bool {
+        self.weights.lanes().len() * ROWS_PER_SOURCE >= row_count
+    }
+
+    /// How to sample each source.
+    #[inline(always)]
+    fn plan(&mut self, left: &Tiling, mut sampler: Sampler) -> Result<Vec<Source>> {
         memory::grow(&mut self.tile_work, left.count(), 0.0)?;
         let mut sources = memory::with_capacity(self.weights.lanes().len())?;
-        let mut total_work = 0.0;
         for (place, &weights) in self.weights.lanes().iter().enumerate() {
             let node = self.weights.row_at(place);
             let column = &left.matrix[node as usize];
@@ -79,10 +130,9 @@ impl Panel {
                     *tile_work += work;
                 }
             }
-            total_work += work;
-            sources.push(Source { node, place: place as u32, draw });
+            sources.push(Source { node, place: place as u32, draw, work });
         }
-        Ok((sources, total_work))
+        Ok(sources)
     }
 
     /// Adds the tiles that pay, and takes their columns off the list.
@@ -119,7 +169,7 @@ vectorized! {
     #[inline(never)]
     fn add_samples(panel: &mut Panel, matrix: &[Column], sources: &[Source]) -> Result<()> {
         let weights = panel.weights.lanes();
-        for (index, &Source { node, place, draw }) in sources.iter().enumerate() {
+        for (index, &Source { node, place, draw, .. }) in sources.iter().enumerate() {
             if let Some(ahead) = sources.get(index + LOOKAHEAD) {
                 matrix[ahead.node as usize].prefetch(ahead.draw);
             }

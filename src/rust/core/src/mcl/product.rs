@@ -1,29 +1,24 @@
 //! Products and powers of flow matrices: shares the columns out among kernels and threads.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use rayon::prelude::*;
 
-use super::candidates::{find_candidates, Candidates};
 use super::column::Column;
-use super::lanes::LANES;
-use super::order::order_by_similarity;
-use super::panel::{expand_panel, Panel};
-use super::plain::{expand_column, Plain};
-use super::prune::{finish, Finished, Pruner, Pruning, Rule};
-use super::sampling::Sampler;
+use super::prune::{Finished, Pruning, Rule};
+use super::shared_sources::shared_sources;
+use super::strips::{Strips, WIDTH};
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
-use super::{Settings, GRAIN};
+use super::workspace::{Product, Workspace, Workspaces};
+use super::Settings;
 use crate::control::Control;
 use crate::{memory, Result};
 
 /// Components up to this size always take the plain kernel.
-const SMALL_COMPONENT: usize = 64;
+pub const SMALL_COMPONENT: usize = 64;
 /// A column that takes more products than this goes to the panel kernel.
 const CROWDED: usize = 1000;
 /// Columns in one task.
-const BATCH: usize = 16 * LANES;
+const BATCH: usize = 2 * WIDTH;
 /// Beyond this, inflation cannot separate any more `f32` values.
 const MAX_INFLATION: f64 = 1e9;
 /// Lost mass is counted in these units, so that its sum does not depend on the order.
@@ -49,36 +44,19 @@ impl Report {
     }
 }
 
-#[derive(Default)]
-#[repr(align(128))]
-struct Workspace {
-    plain: Plain,
-    panel: Panel,
-    candidates: Candidates,
-    pruner: Pruner,
+enum Factors<'a> {
+    /// A matrix that the product will replace.
+    Square(&'a mut [Column]),
+    Pair(&'a [Column], &'a [Column]),
 }
 
-/// Scratch space for each thread of the current pool.
-struct Workspaces(Vec<Mutex<Workspace>>);
-
-impl Workspaces {
-    fn new() -> Self {
-        Self((0..rayon::current_num_threads()).map(|_| Mutex::default()).collect())
+impl Factors<'_> {
+    fn both(&self) -> (&[Column], &[Column]) {
+        match self {
+            Self::Square(matrix) => (matrix, matrix),
+            Self::Pair(left, right) => (left, right),
+        }
     }
-
-    /// Nothing parallel may start while this is held: the thread could steal a task that needs it.
-    fn mine(&self) -> MutexGuard<'_, Workspace> {
-        let index = rayon::current_thread_index().unwrap_or(0);
-        self.0[index].lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// `left * right`, to be finished by `rule`.
-struct Product<'a> {
-    left: &'a [Column],
-    right: &'a [Column],
-    rule: Rule,
-    control: &'a Control,
 }
 
 pub struct Multiplier<'a> {
@@ -87,7 +65,7 @@ pub struct Multiplier<'a> {
     /// The run's settings, with the inflation of the current iteration.
     pub settings: Settings,
     workspaces: Workspaces,
-    control: &'a Control,
+    pub control: &'a Control,
 }
 
 impl<'a> Multiplier<'a> {
@@ -99,14 +77,22 @@ impl<'a> Multiplier<'a> {
         (self.settings.expansion.ilog2() + self.settings.expansion.count_ones() - 1).into()
     }
 
-    /// The `wanted` columns of the next matrix, in the order in which `wanted` is left.
-    ///
-    /// A higher power is taken by repeated squaring. Each product is pruned, and the last inflated.
+    /// The `wanted` columns of the next matrix, in the order in which `wanted` is left. Their old
+    /// versions may be gone from `matrix`.
     pub fn expand_and_inflate(
         &self,
-        matrix: &[Column],
+        matrix: &mut [Column],
         wanted: &mut [u32],
     ) -> Result<Vec<Finished>> {
+        if self.settings.expansion == 2 {
+            self.multiply(Factors::Square(matrix), wanted, self.settings.inflation)
+        } else {
+            self.higher_power(matrix, wanted)
+        }
+    }
+
+    /// By repeated squaring. Each product is pruned, and the last inflated.
+    fn higher_power(&self, matrix: &[Column], wanted: &mut [u32]) -> Result<Vec<Finished>> {
         let mut power: Option<Vec<Column>> = None;
         let mut kept_before: Vec<f32> = Vec::new();
         // Each binary digit after the first squares the power; a 1 then multiplies it once more.
@@ -118,9 +104,9 @@ impl<'a> Multiplier<'a> {
         loop {
             let squaring = squarings.next() == Some(true);
             let right = power.as_deref().unwrap_or(matrix);
-            let left = if squaring { right } else { matrix };
+            let factors = Factors::Pair(if squaring { right } else { matrix }, right);
             if squarings.peek().is_none() {
-                let mut next = self.multiply(left, right, wanted, self.settings.inflation)?;
+                let mut next = self.multiply(factors, wanted, self.settings.inflation)?;
                 if power.is_some() {
                     for (finished, &node) in next.iter_mut().zip(wanted.iter()) {
                         finished.kept_mass *= kept_before[node as usize];
@@ -129,7 +115,7 @@ impl<'a> Multiplier<'a> {
                 return Ok(next);
             }
             let mut all = memory::collect(0..matrix.len() as u32)?;
-            let product = self.multiply(left, right, &mut all, 1.0)?;
+            let product = self.multiply(factors, &mut all, 1.0)?;
             let mut columns = memory::filled(matrix.len(), Column::default())?;
             memory::resize(&mut kept_before, matrix.len(), 1.0)?;
             for (finished, node) in product.into_iter().zip(all) {
@@ -142,19 +128,21 @@ impl<'a> Multiplier<'a> {
 
     fn multiply(
         &self,
-        left: &[Column],
-        right: &[Column],
+        mut factors: Factors,
         wanted: &mut [u32],
         inflation: f64,
     ) -> Result<Vec<Finished>> {
-        let inflation = inflation.min(MAX_INFLATION) as f32;
-        let pruning = self.settings.pruning.unwrap_or(Pruning::NONE);
-        let tolerance = Tolerance::new(&self.settings, left.len(), self.iteration);
-        let rule = Rule { pruning, inflation, tolerance, node_count: left.len() };
+        let (control, (left, right)) = (self.control, factors.both());
+        let rule = Rule {
+            pruning: self.settings.pruning.unwrap_or(Pruning::NONE),
+            inflation: inflation.min(MAX_INFLATION) as f32,
+            tolerance: Tolerance::new(&self.settings, left.len(), self.iteration),
+            node_count: left.len(),
+        };
         let mut results = memory::collect(wanted.iter().map(|_| Finished::default()))?;
-        let product = &Product { left, right, rule, control: self.control };
+        let product = &Product { left, right, rule, control };
         if left.len() <= SMALL_COMPONENT {
-            self.workspaces.mine().multiply_plainly(product, wanted, 0.0, &mut results)?;
+            self.workspaces.mine().multiply_light(product, wanted, &mut results)?;
             return Ok(results);
         }
 
@@ -162,19 +150,50 @@ impl<'a> Multiplier<'a> {
         let (crowded, light) = wanted.split_at_mut(crowded);
         let (crowded_results, light_results) = results.split_at_mut(crowded.len());
         self.in_batches(light, light_results, |nodes, workspace, results| {
-            workspace.multiply_plainly(product, nodes, 0.0, results)
+            workspace.multiply_light(product, nodes, results)
         })?;
-        if !crowded.is_empty() {
-            order_by_similarity(right, crowded, self.control)?;
-            let tiling = Tiling::new(left, crowded)?;
-            self.in_batches(crowded, crowded_results, |nodes, workspace, results| {
-                for (nodes, results) in nodes.chunks(LANES).zip(results.chunks_mut(LANES)) {
-                    workspace.multiply_panel(product, &tiling, nodes, results)?;
-                }
-                Ok(())
-            })?;
+        if crowded.is_empty() {
+            return Ok(results);
         }
+
+        let strips = match &mut factors {
+            Factors::Square(matrix) if rule.tolerance.packs => {
+                self.move_into_strips(matrix, crowded, crowded_results, rule.tolerance.cutoff)?
+            }
+            _ => Strips::default(),
+        };
+        let (left, right) = factors.both();
+        let (product, tiling) =
+            (&Product { left, right, rule, control }, Tiling::new(left, crowded)?);
+        self.in_batches(crowded, crowded_results, |nodes, workspace, results| {
+            for (nodes, results) in nodes.chunks(WIDTH).zip(results.chunks_mut(WIDTH)) {
+                workspace.multiply_block(product, &strips, &tiling, nodes, results)?;
+            }
+            Ok(())
+        })?;
         Ok(results)
+    }
+
+    /// A source in a strip is still needed as a column, but only to find its own successor. So it
+    /// waits in its result, and the strips take next to no extra memory.
+    fn move_into_strips(
+        &self,
+        matrix: &mut [Column],
+        nodes: &[u32],
+        results: &mut [Finished],
+        cutoff: f32,
+    ) -> Result<Strips> {
+        let members = shared_sources(&Tiling::new(matrix, nodes)?, cutoff, self.control)?;
+        if members.is_empty() {
+            return Ok(Strips::default());
+        }
+        let strips = Strips::new(matrix, &members, self.control)?;
+        for (&node, result) in nodes.iter().zip(results) {
+            if strips.slots.of(node).is_some() {
+                result.column = std::mem::take(&mut matrix[node as usize]);
+            }
+        }
+        Ok(strips)
     }
 
     fn in_batches(
@@ -192,6 +211,7 @@ impl<'a> Multiplier<'a> {
 }
 
 /// Moves to the front the columns that take enough products to pay for the panel kernel.
+/// Both kinds keep their order.
 fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Result<usize> {
     let is_crowded = |&node: &u32| {
         let column = &right[node as usize];
@@ -201,52 +221,16 @@ fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Resul
             products > CROWDED
         })
     };
-    let mut crowded = memory::with_capacity(wanted.len())?;
-    wanted.par_iter().with_min_len(GRAIN).map(is_crowded).collect_into_vec(&mut crowded);
-    let mut count = 0;
-    for index in (0..wanted.len()).filter(|&index| crowded[index]) {
-        wanted.swap(count, index);
-        count += 1;
+    let crowded = memory::collect_in_parallel(wanted.par_iter().map(is_crowded))?;
+    let (mut count, mut light) = (0, memory::with_capacity(wanted.len())?);
+    for (index, is_crowded) in crowded.into_iter().enumerate() {
+        if is_crowded {
+            wanted[count] = wanted[index];
+            count += 1;
+        } else {
+            light.push(wanted[index]);
+        }
     }
+    wanted[count..].copy_from_slice(&light);
     Ok(count)
-}
-
-impl Workspace {
-    /// Products below `cutoff` are sampled.
-    fn multiply_plainly(
-        &mut self,
-        product: &Product,
-        nodes: &[u32],
-        cutoff: f32,
-        results: &mut [Finished],
-    ) -> Result<()> {
-        let &Product { left, right, ref rule, control } = product;
-        for (&node, result) in nodes.iter().zip(results) {
-            control.check()?;
-            let (column, sampler) = (&right[node as usize], Sampler::new(cutoff, node));
-            let (candidates, whole) = expand_column(&mut self.plain, left, column, rule, sampler)?;
-            *result = finish(&mut self.pruner, node, candidates, whole, rule)?;
-        }
-        Ok(())
-    }
-
-    fn multiply_panel(
-        &mut self,
-        product: &Product,
-        left: &Tiling,
-        nodes: &[u32],
-        results: &mut [Finished],
-    ) -> Result<()> {
-        product.control.check()?;
-        let (rule, cutoff) = (&product.rule, product.rule.tolerance.cutoff);
-        let sampler = Sampler::new(cutoff, nodes[0]);
-        let Some(sums) = expand_panel(&mut self.panel, left, product.right, nodes, sampler)? else {
-            return self.multiply_plainly(product, nodes, cutoff, results);
-        };
-        let lanes = find_candidates(&mut self.candidates, sums, rule)?;
-        for ((&node, result), (candidates, whole)) in nodes.iter().zip(results).zip(lanes) {
-            *result = finish(&mut self.pruner, node, candidates, whole, rule)?;
-        }
-        Ok(())
-    }
 }

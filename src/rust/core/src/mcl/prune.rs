@@ -68,6 +68,8 @@ pub struct Finished {
     pub column: Column,
     pub chaos: f32,
     pub kept_mass: f32,
+    /// Whether it is even, and came out of the product as it went in.
+    pub is_settled: bool,
 }
 
 impl Pruning {
@@ -106,7 +108,7 @@ vectorized! {
     ) -> Result<Finished> {
         if whole.count_above == 0 && !rule.pruning.recovers(0, 0.0) {
             let column = Column::new(&[node], &[1.0], 1.0, None)?;
-            return Ok(Finished { column, chaos: whole.unevenness, kept_mass: 0.0 });
+            return Ok(Finished { column, chaos: whole.unevenness, ..Finished::default() });
         }
         pruner.finish(candidates, whole, rule)
     }
@@ -143,7 +145,7 @@ impl Pruner {
         let (rows, values) = (&self.rows[..kept], &self.values[..kept]);
         let column =
             Column::new(rows, values, 1.0 / mass, rule.tolerance.packs.then_some(rule.node_count))?;
-        Ok(Finished { column, chaos, kept_mass })
+        Ok(Finished { column, chaos, kept_mass, is_settled: false })
     }
 
     /// A counting sort by falling value, on the leading bits.

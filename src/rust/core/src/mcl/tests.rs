@@ -8,10 +8,14 @@ use super::candidates::{find_candidates, Candidates};
 use super::column::{Column, Entry};
 use super::panel::{expand_panel, Panel};
 use super::plain::{expand_column, Plain};
-use super::prune::{finish, Pruner, Pruning, Rule};
+use super::prune::{finish, Finished, Pruner, Pruning, Rule};
 use super::sampling::{Draw, Sampler};
+use super::shared_sources::shared_sources;
+use super::strips::{Strips, WIDTH};
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
+use super::workspace::{Product, Workspace};
+use crate::control::Control;
 
 const EXACT: Tolerance = Tolerance { cutoff: 0.0, negligible_mass: 0.0, packs: false };
 const PANEL: [u32; 7] = [8, 9, 10, 11, 12, 13, 14];
@@ -45,7 +49,8 @@ fn both_kernels(matrix: &[Column], rule: &Rule) -> [Array2<f64>; 2] {
     let tiling = Tiling::new(matrix, &order).unwrap();
     let (mut panel, mut candidates) = (Panel::default(), Candidates::default());
     let sampler = Sampler::new(rule.tolerance.cutoff, 0);
-    let sums = expand_panel(&mut panel, &tiling, matrix, &PANEL, sampler).unwrap().unwrap();
+    let columns = PANEL.map(|node| &matrix[node as usize]);
+    let sums = expand_panel(&mut panel, &tiling, &columns, None, sampler).unwrap().unwrap();
     let lanes = find_candidates(&mut candidates, sums, rule).unwrap();
     let store = |node, (entries, whole)| finish(&mut Pruner::default(), node, entries, whole, rule);
     let fast = PANEL.iter().zip(lanes).map(|(&node, lane)| store(node, lane).unwrap().column);
@@ -93,6 +98,55 @@ fn every_path_of_the_panel_kernel_matches_the_plain_one() {
                 assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
             }
         }
+    }
+}
+
+#[test]
+fn strips_match_the_plain_kernel_whichever_sources_they_hold() {
+    let control = &Control::default();
+    // 75 columns leave the last block and its last panel part empty.
+    let nodes: Vec<u32> = (3..78).collect();
+    for (n, block, len) in [(400, 400, 120), (3000, 300, 110), (3000, 3000, 9)] {
+        let matrix = random_matrix(n, block, len, 8.0, true);
+        let rule = Rule { pruning: Pruning::NONE, inflation: 1.7, tolerance: EXACT, node_count: n };
+        let plain: Vec<_> = nodes.iter().map(|&node| plain_column(&matrix, node, &rule)).collect();
+        let product = Product { left: &matrix, right: &matrix, rule, control };
+        let tiling = Tiling::new(&matrix, &nodes).unwrap();
+        let mut workspace = Workspace::default();
+        for step in [1, 3, 1000] {
+            let members: Vec<u32> = (0..n as u32).rev().step_by(step).collect();
+            let strips = Strips::new(&matrix, &members, control).unwrap();
+            let mut fast = Vec::new();
+            for nodes in nodes.chunks(WIDTH) {
+                let mut results: Vec<_> = nodes.iter().map(|_| Finished::default()).collect();
+                workspace.multiply_block(&product, &strips, &tiling, nodes, &mut results).unwrap();
+                fast.extend(results.into_iter().map(|result| result.column));
+            }
+            assert!(distance(&dense(&fast, n), &dense(&plain, n)) < 2e-5, "{n}, {len}, {step}");
+        }
+    }
+}
+
+#[test]
+fn strips_are_chosen_for_shared_sources_only() {
+    let chosen = |n: usize, len: usize| {
+        let (matrix, order) = (random_matrix(n, n, len, 2.0, true), Vec::from_iter(0..n as u32));
+        let tiling = Tiling::new(&matrix, &order).unwrap();
+        shared_sources(&tiling, 0.0, &Control::default()).unwrap().len()
+    };
+    assert!(chosen(1024, 300) > 900);
+    assert_eq!(chosen(8192, 40), 0);
+}
+
+#[test]
+fn renumbering_moves_values_to_their_new_rows() {
+    let new_rows: Vec<u32> = (0..300).map(|row| row * 7 % 300).collect();
+    for packs in [false, true] {
+        let mut matrix = random_matrix(300, 300, 110, 8.0, packs);
+        let before = dense(&matrix, 300);
+        matrix.iter_mut().for_each(|column| column.renumber_rows(&new_rows));
+        let after = dense(&matrix, 300);
+        assert!((0..300).all(|row| before.row(row) == after.row(new_rows[row] as usize)));
     }
 }
 

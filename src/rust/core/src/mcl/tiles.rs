@@ -23,7 +23,7 @@ static NEXT_TILING: AtomicU64 = AtomicU64::new(1);
 /// A matrix whose similar columns are grouped in eights.
 pub struct Tiling<'a> {
     pub matrix: &'a [Column],
-    order: &'a [u32],
+    pub order: &'a [u32],
     /// The tile of each column; out of range if it has none.
     tile_of: Vec<u32>,
     /// The rows in each tile, or 0 until a thread has built it.
@@ -93,7 +93,8 @@ impl TileCache {
             return Ok(None);
         }
         if !self.tiles.contains_key(&tile) {
-            self.scratch.load(tiling.matrix, members)?;
+            let columns = members.iter().map(|&node| &tiling.matrix[node as usize]);
+            self.scratch.load(tiling.matrix.len(), columns)?;
             let lanes = self.scratch.lanes();
             tiling.row_counts[tile].store(lanes.len() as u32, Relaxed);
             if lanes.len() > most_rows {
