@@ -1,5 +1,7 @@
 //! Picks from a panel's sums, lane by lane, the entries that pruning could keep.
 
+use std::ops::Range;
+
 use wide::CmpGe;
 
 use super::column::Entry;
@@ -31,32 +33,55 @@ vectorized! {
         sums: &LaneRows,
         rule: &Rule,
     ) -> Result<[(&'a [Entry], Summary); LANES]> {
-        let summaries = summarise(sums.lanes(), rule.pruning.threshold);
+        let mut totals = Totals::new(rule.pruning.threshold);
+        for row in sums.lanes() {
+            totals.add(row.as_array_ref());
+        }
+        let summaries = std::array::from_fn(|lane| totals.summary(lane..lane + 1));
         let floors = floors(sums.lanes(), &summaries, rule);
         let entries = scratch.extract(sums, floors)?;
         Ok(std::array::from_fn(|lane| (entries[lane], summaries[lane])))
     }
 }
 
-#[inline(always)]
-fn summarise(rows: &[Lanes], threshold: f32) -> [Summary; LANES] {
-    let threshold = Lanes::splat(threshold.max(f32::MIN_POSITIVE));
-    let [mut mass, mut largest, mut squares, mut mass_above] = [Lanes::ZERO; 4];
-    let mut count_above = wide::i32x8::ZERO;
-    for &row in rows {
-        let above = row.cmp_ge(threshold);
-        mass += row;
-        largest = largest.fast_max(row);
-        squares += row * row;
-        mass_above += above & row;
-        count_above -= as_counts(above);
+/// What a [`Summary`] needs, for each lane.
+#[derive(Default)]
+pub struct Totals {
+    threshold: f32,
+    largest: [f32; LANES],
+    mass: [f32; LANES],
+    squares: [f32; LANES],
+    count_above: [u32; LANES],
+    mass_above: [f32; LANES],
+}
+
+impl Totals {
+    #[inline(always)]
+    pub fn new(threshold: f32) -> Self {
+        Self { threshold: threshold.max(f32::MIN_POSITIVE), ..Self::default() }
     }
-    std::array::from_fn(|lane| {
-        let [mass, squares, mass_above] =
-            [mass, squares, mass_above].map(|sum| sum.to_array()[lane].into());
-        let count_above = count_above.to_array()[lane] as usize;
-        Summary::new(largest.to_array()[lane], mass, squares, count_above, mass_above)
-    })
+
+    #[inline(always)]
+    pub fn add(&mut self, values: &[f32; LANES]) {
+        for (lane, &value) in values.iter().enumerate() {
+            let (is_above, largest) = (value >= self.threshold, self.largest[lane]);
+            self.largest[lane] = if value > largest { value } else { largest };
+            self.mass[lane] += value;
+            self.squares[lane] += value * value;
+            self.count_above[lane] += u32::from(is_above);
+            self.mass_above[lane] += if is_above { value } else { 0.0 };
+        }
+    }
+
+    /// Of a column whose entries were added to `lanes`.
+    #[inline(never)]
+    pub fn summary(&self, lanes: Range<usize>) -> Summary {
+        let total = |sums: &[f32]| sums[lanes.clone()].iter().map(|&sum| f64::from(sum)).sum();
+        let largest = self.largest[lanes.clone()].iter().copied().fold(0.0, f32::max);
+        let count_above = self.count_above[lanes.clone()].iter().sum::<u32>() as usize;
+        let [mass, squares] = [total(&self.mass), total(&self.squares)];
+        Summary::new(largest, mass, squares, count_above, total(&self.mass_above))
+    }
 }
 
 /// A comparison's lanes are all ones, which is -1, where it holds.

@@ -1,7 +1,5 @@
 //! One column of the flow matrix.
 
-use std::hint::black_box;
-
 use super::sampling::Draw;
 use crate::{memory, Result};
 
@@ -153,7 +151,7 @@ impl Column {
     /// a lower one is visited with probability `level / limit`, scaled by the inverse of that.
     /// One uniform number decides for all chunks at once, so the sample is a prefix.
     #[inline(always)]
-    pub fn sample(&self, draw: Draw, visit: impl FnMut(u32, f32)) {
+    pub fn sample_chunks(&self, draw: Draw, visit: impl FnMut(&[u32], &[f32])) {
         match self {
             Self::Exact(entries) => sample(
                 entries,
@@ -175,14 +173,19 @@ impl Column {
     /// Asks the processor to start loading what `draw` will read first.
     #[inline(always)]
     pub fn prefetch(&self, draw: Draw) {
+        if let Self::Packed(words, packing) = self {
+            if packing.median() >= draw.limit * draw.uniform {
+                (2..6).for_each(|line| prefetch(words.as_ptr().wrapping_add(16 * line)));
+            }
+        }
+        self.prefetch_start();
+    }
+
+    #[inline(always)]
+    pub fn prefetch_start(&self) {
         let start: *const u8 = match self {
             Self::Exact(entries) => entries.as_ptr().cast(),
-            Self::Packed(words, packing) => {
-                if packing.median() >= draw.limit * draw.uniform {
-                    (2..6).for_each(|line| prefetch(words.as_ptr().wrapping_add(16 * line)));
-                }
-                words.as_ptr().cast()
-            }
+            Self::Packed(words, _) => words.as_ptr().cast(),
         };
         prefetch(start);
         prefetch(start.wrapping_add(64));
@@ -228,7 +231,7 @@ fn sample<T: Copy>(
     stored: &[T],
     unpack: impl Fn(T) -> Entry,
     Draw { limit, uniform }: Draw,
-    mut visit: impl FnMut(u32, f32),
+    mut visit: impl FnMut(&[u32], &[f32]),
 ) {
     let chunks = stored.chunks_exact(CHUNK);
     let rest = chunks.remainder();
@@ -248,13 +251,14 @@ fn sample<T: Copy>(
         for value in &mut values {
             *value *= scale;
         }
-        // Held in memory, a value is broadcast by the load that reads it, at no cost.
-        for (index, &value) in black_box(&values).iter().enumerate() {
-            visit(unpack(chunk[index]).row, value);
+        let mut rows = [0; CHUNK];
+        for (index, row) in rows.iter_mut().enumerate() {
+            *row = unpack(chunk[index]).row;
         }
+        visit(&rows, &values);
     }
     for &item in rest {
         let entry = unpack(item);
-        visit(entry.row, entry.value * scale);
+        visit(&[entry.row], &[entry.value * scale]);
     }
 }

@@ -1,5 +1,7 @@
 //! Several sparse columns side by side, one vector lane each.
 
+use std::hint::black_box;
+
 use wide::f32x8;
 
 use super::column::Column;
@@ -145,7 +147,7 @@ pub fn scaled(mut weights: [f32; LANES], value: f32) -> [f32; LANES] {
     weights
 }
 
-/// One column, sampled as by [`Column::sample`], times a weight for each lane.
+/// One column, sampled as by [`Column::sample_chunks`], times a weight for each lane.
 #[derive(Clone, Copy)]
 pub struct Sample<'a> {
     pub column: &'a Column,
@@ -162,10 +164,16 @@ impl Update for Sample<'_> {
     #[inline(always)]
     fn apply(self, mut add: impl FnMut(u32, [f32; LANES])) {
         let Self { column, weights, draw } = self;
-        column.sample(
+        column.sample_chunks(
             draw,
             #[inline(always)]
-            |row, value| add(row, scaled(weights, value)),
+            |rows, values| {
+                // Held in memory, a value is broadcast by the load that reads it, at no cost.
+                black_box(values.as_ptr());
+                for (&row, &value) in rows.iter().zip(values) {
+                    add(row, scaled(weights, value));
+                }
+            },
         );
     }
 }

@@ -12,6 +12,7 @@ mod block;
 mod candidates;
 mod column;
 mod component;
+mod hashed;
 mod inflate;
 mod interpret;
 mod lanes;

@@ -1,12 +1,10 @@
-//! The plain kernel: one column at a time, added up in `f64`.
+//! The plain kernel: one column at a time, every product, added up in `f64`.
 //!
-//! Without sampling, its sums do not depend on the order of the nodes, so a node that is tied
-//! between two clusters stays tied. It serves the columns that are cheap or unlike any other, and
-//! is the oracle for the panel kernel.
+//! Its sums do not depend on the order of the nodes, so a node that is tied between two clusters
+//! stays tied. It serves the columns that are cheap, and is the oracle for the other kernels.
 
-use super::column::{prefetch, Column, Entry, LOOKAHEAD, SHORT};
+use super::column::{prefetch, Column, Entry, SHORT};
 use super::prune::{Rule, Summary};
-use super::sampling::{Draw, Sampler};
 use crate::{memory, Result};
 
 #[derive(Default)]
@@ -14,8 +12,6 @@ pub struct Plain {
     /// One sum for each row; all zero between calls.
     sums: Vec<f64>,
     entries: Vec<Entry>,
-    /// Each source, with its weight.
-    plan: Vec<(Entry, Draw)>,
 }
 
 vectorized! {
@@ -25,55 +21,50 @@ vectorized! {
         matrix: &[Column],
         column: &Column,
         rule: &Rule,
-        sampler: Sampler,
     ) -> Result<(&'a [Entry], Summary)> {
         memory::grow(&mut plain.sums, matrix.len(), 0.0)?;
         memory::grow(&mut plain.entries, matrix.len() + 1, Entry::default())?;
-        plain.plan(matrix, column, sampler)?;
-        let touched = plain.accumulate(matrix);
+        prefetch_sources(matrix, column);
+        let touched = plain.accumulate(matrix, column);
         let entries = &mut plain.entries[..touched];
         let whole = collect(&mut plain.sums, entries, rule.pruning.threshold);
-
-        let recovers = rule.pruning.recovers(whole.count_above, whole.mass_above);
-        let mut floor = if recovers { 0.0 } else { rule.pruning.threshold };
-        if touched > SHORT {
-            floor = floor.max(rule.negligible_share() * whole.largest);
-        }
-        let mut kept = 0;
-        for index in 0..touched {
-            let entry = entries[index];
-            entries[kept] = entry;
-            kept += usize::from(entry.value >= floor);
-        }
-        Ok((&entries[..kept], whole))
+        Ok((keep_candidates(entries, &whole, rule), whole))
     }
 }
 
-impl Plain {
-    /// A pass of its own, so that the cache misses on the sources overlap.
-    #[inline(always)]
-    fn plan(&mut self, matrix: &[Column], column: &Column, mut sampler: Sampler) -> Result<()> {
-        self.plan.clear();
-        memory::reserve(&mut self.plan, column.len())?;
-        column.for_each(|row, _| prefetch(&matrix[row as usize]));
-        for index in 0..column.len() {
-            let source = column.get(index);
-            self.plan.push((source, sampler.draw(&matrix[source.row as usize], source.value)));
-        }
-        Ok(())
-    }
+/// Short loops of their own let the cache misses on the sources overlap.
+#[inline(always)]
+pub fn prefetch_sources(matrix: &[Column], column: &Column) {
+    column.for_each(|row, _| prefetch(&matrix[row as usize]));
+    column.for_each(|row, _| matrix[row as usize].prefetch_start());
+}
 
+/// Moves to the front the entries that pruning could keep.
+#[inline(always)]
+pub fn keep_candidates<'a>(entries: &'a mut [Entry], whole: &Summary, rule: &Rule) -> &'a [Entry] {
+    let recovers = rule.pruning.recovers(whole.count_above, whole.mass_above);
+    let mut floor = if recovers { 0.0 } else { rule.pruning.threshold };
+    if entries.len() > SHORT {
+        floor = floor.max(rule.negligible_share() * whole.largest);
+    }
+    let mut kept = 0;
+    for index in 0..entries.len() {
+        let entry = entries[index];
+        entries[kept] = entry;
+        kept += usize::from(entry.value >= floor);
+    }
+    &entries[..kept]
+}
+
+impl Plain {
     /// Adds the products into `sums`, lists their rows in `entries`, and returns their number.
     #[inline(always)]
-    fn accumulate(&mut self, matrix: &[Column]) -> usize {
+    fn accumulate(&mut self, matrix: &[Column], column: &Column) -> usize {
         let (sums, entries) = (&mut self.sums[..], &mut self.entries[..]);
         let mut touched = 0;
-        for (index, &(source, draw)) in self.plan.iter().enumerate() {
-            if let Some(&(ahead, draw)) = self.plan.get(index + LOOKAHEAD) {
-                matrix[ahead.row as usize].prefetch(draw);
-            }
-            matrix[source.row as usize].sample(
-                draw,
+        for index in 0..column.len() {
+            let source = column.get(index);
+            matrix[source.row as usize].for_each(
                 #[inline(always)]
                 |row, value| {
                     let sum = &mut sums[row as usize];

@@ -13,7 +13,7 @@ const FLAT_CUTOFF: f32 = 2e-3;
 /// 2^32 over the golden ratio: steps of this size spread the draws most evenly.
 const GOLDEN_STEP: u32 = 0x9E37_79B9;
 
-/// How to read one column: see [`Column::sample`].
+/// How to read one column: see [`Column::sample_chunks`].
 #[derive(Debug, Clone, Copy)]
 pub struct Draw {
     /// Values below this are sampled.

@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::candidates::{find_candidates, Candidates};
 use super::column::{Column, Entry};
+use super::hashed::{expand_sampled, Hashed};
 use super::panel::{expand_panel, Panel};
 use super::plain::{expand_column, Plain};
 use super::prune::{finish, Finished, Pruner, Pruning, Rule};
@@ -60,9 +61,19 @@ fn both_kernels(matrix: &[Column], rule: &Rule) -> [Array2<f64>; 2] {
 
 fn plain_column(matrix: &[Column], node: u32, rule: &Rule) -> Column {
     let mut plain = Plain::default();
-    let (column, sampler) = (&matrix[node as usize], Sampler::new(rule.tolerance.cutoff, node));
-    let (entries, whole) = expand_column(&mut plain, matrix, column, rule, sampler).unwrap();
+    let (entries, whole) = expand_column(&mut plain, matrix, &matrix[node as usize], rule).unwrap();
     finish(&mut Pruner::default(), node, entries, whole, rule).unwrap().column
+}
+
+/// The columns `PANEL` of the next matrix, by the hashed kernel.
+fn hashed_columns(matrix: &[Column], rule: &Rule) -> Array2<f64> {
+    let mut hashed = Hashed::default();
+    let columns = PANEL.map(|node| {
+        let (column, sampler) = (&matrix[node as usize], Sampler::new(rule.tolerance.cutoff, node));
+        let (entries, whole) = expand_sampled(&mut hashed, matrix, column, rule, sampler).unwrap();
+        finish(&mut Pruner::default(), node, entries, whole, rule).unwrap().column
+    });
+    dense(&columns, matrix.len())
 }
 
 fn distance(a: &Array2<f64>, b: &Array2<f64>) -> f64 {
@@ -79,11 +90,12 @@ fn the_plain_kernel_is_the_dense_product() {
 }
 
 #[test]
-fn every_path_of_the_panel_kernel_matches_the_plain_one() {
+fn the_hashed_kernel_and_every_path_of_the_panel_kernel_match_the_plain_one() {
     let shapes = [
         ("direct layout", 600, 600, 101),
         ("compact layout", 9000, 100, 37),
         ("short columns", 300, 300, 19),
+        ("rows that collide in the hash table", 20_000, 20_000, 27),
         ("tiles, direct", 200, 200, 150),
         ("tiles, compact", 6000, 200, 150),
     ];
@@ -95,7 +107,9 @@ fn every_path_of_the_panel_kernel_matches_the_plain_one() {
             for pruning in prunings {
                 let rule = Rule { pruning, inflation: 1.7, tolerance: EXACT, node_count: n };
                 let [fast, plain] = both_kernels(&matrix, &rule);
-                assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
+                for fast in [fast, hashed_columns(&matrix, &rule)] {
+                    assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
+                }
             }
         }
     }
@@ -157,7 +171,7 @@ fn sampled_products_stay_close_and_closer_with_a_finer_cutoff() {
         let tolerance = Tolerance { cutoff, ..EXACT };
         let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count: 3000 };
         let [panel, exact] = both_kernels(&matrix, &rule);
-        let single = dense(&PANEL.map(|node| plain_column(&matrix, node, &rule)), 3000);
+        let single = hashed_columns(&matrix, &rule);
         [distance(&panel, &exact), distance(&single, &exact)]
     });
     for (coarse, fine) in coarse.into_iter().zip(fine) {
@@ -173,7 +187,11 @@ fn a_sample_keeps_every_value_on_average() {
         let mut means = vec![0.0; 200];
         for step in 0..DRAWS {
             let draw = Draw { limit: 0.01, uniform: (step as f32 + 0.5) / DRAWS as f32 };
-            column.sample(draw, |row, v| means[row as usize] += f64::from(v) / DRAWS as f64);
+            column.sample_chunks(draw, |rows, values| {
+                for (&row, &value) in rows.iter().zip(values) {
+                    means[row as usize] += f64::from(value) / DRAWS as f64;
+                }
+            });
         }
         column.for_each(|row, v| assert!((means[row as usize] / f64::from(v) - 1.0).abs() < 1e-3));
     }

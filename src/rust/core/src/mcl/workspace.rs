@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::block::{expand_block, Block};
 use super::candidates::{find_candidates, Candidates};
 use super::column::{Column, Entry};
+use super::hashed::{expand_sampled, Hashed};
 use super::lanes::LANES;
 use super::panel::{expand_panel, Panel};
 use super::plain::{expand_column, Plain};
@@ -20,6 +21,7 @@ use crate::Result;
 #[repr(align(128))]
 pub struct Workspace {
     plain: Plain,
+    hashed: Hashed,
     panel: Panel,
     block: Block,
     candidates: Candidates,
@@ -113,7 +115,11 @@ impl Workspace {
         cutoff: f32,
     ) -> Result<Finished> {
         control.check()?;
-        let found = expand_column(&mut self.plain, left, column, rule, Sampler::new(cutoff, node))?;
+        let found = if cutoff > 0.0 {
+            expand_sampled(&mut self.hashed, left, column, rule, Sampler::new(cutoff, node))?
+        } else {
+            expand_column(&mut self.plain, left, column, rule)?
+        };
         successor(&mut self.pruner, node, column, found, rule)
     }
 }

@@ -1,0 +1,128 @@
+//! The hashed kernel: one crowded column at a time, with its small products sampled.
+//!
+//! The rows of such a column lie all over the component. Their sums go into a hash table that is
+//! only as large as the column needs, so it stays in the cache however large the component is.
+
+use super::candidates::Totals;
+use super::column::{Column, Entry, LOOKAHEAD};
+use super::lanes::LANES;
+use super::plain::{keep_candidates, prefetch_sources};
+use super::prune::{Rule, Summary};
+use super::sampling::{Draw, Sampler};
+use crate::{memory, Result};
+
+const EMPTY: Entry = Entry { row: u32::MAX, value: 0.0 };
+/// A row whose slot is taken moves on by this many. It is odd, so it reaches every slot, and long,
+/// so it leaves the run of slots that similar nodes fill.
+const STRIDE: usize = 0x9E37_79B9;
+
+#[derive(Default)]
+pub struct Hashed {
+    /// Each source, with its weight.
+    plan: Vec<(Entry, Draw)>,
+    /// The row and value of each product.
+    rows: Vec<u32>,
+    values: Vec<f32>,
+    /// All empty between calls.
+    table: Vec<Entry>,
+    entries: Vec<Entry>,
+}
+
+vectorized! {
+    /// The entries of `matrix * column` that pruning could keep.
+    pub fn expand_sampled<'a>(
+        hashed: &'a mut Hashed,
+        matrix: &[Column],
+        column: &Column,
+        rule: &Rule,
+        sampler: Sampler,
+    ) -> Result<(&'a [Entry], Summary)> {
+        hashed.plan(matrix, column, sampler)?;
+        let products = hashed.list_products(matrix)?;
+        let touched = hashed.add_by_row(products, matrix.len())?;
+        let whole = summarise(&hashed.values[..touched], rule.pruning.threshold);
+        Ok((keep_candidates(&mut hashed.entries[..touched], &whole, rule), whole))
+    }
+}
+
+impl Hashed {
+    #[inline(always)]
+    fn plan(&mut self, matrix: &[Column], column: &Column, mut sampler: Sampler) -> Result<()> {
+        self.plan.clear();
+        memory::reserve(&mut self.plan, column.len())?;
+        prefetch_sources(matrix, column);
+        for index in 0..column.len() {
+            let source = column.get(index);
+            self.plan.push((source, sampler.draw(&matrix[source.row as usize], source.value)));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn list_products(&mut self, matrix: &[Column]) -> Result<usize> {
+        let mut count = 0;
+        for (index, &(source, draw)) in self.plan.iter().enumerate() {
+            if let Some(&(ahead, draw)) = self.plan.get(index + LOOKAHEAD) {
+                matrix[ahead.row as usize].prefetch(draw);
+            }
+            let column = &matrix[source.row as usize];
+            memory::grow(&mut self.rows, count + column.len(), 0)?;
+            memory::grow(&mut self.values, count + column.len(), 0.0)?;
+            let (all_rows, all_values) = (&mut self.rows[..], &mut self.values[..]);
+            column.sample_chunks(
+                draw,
+                #[inline(always)]
+                |rows, values| {
+                    all_rows[count..][..rows.len()].copy_from_slice(rows);
+                    for (product, value) in all_values[count..][..rows.len()].iter_mut().zip(values)
+                    {
+                        *product = source.value * value;
+                    }
+                    count += rows.len();
+                },
+            );
+        }
+        Ok(count)
+    }
+
+    /// Leaves the sums in `entries` and again in `values`, and returns their number.
+    #[inline(always)]
+    fn add_by_row(&mut self, products: usize, row_count: usize) -> Result<usize> {
+        let mask = row_count.min(2 * products).next_power_of_two() - 1;
+        memory::grow(&mut self.table, mask + 1, EMPTY)?;
+        let (table, rows) = (&mut self.table[..=mask], &mut self.rows[..products]);
+        let mut touched = 0;
+        for (index, &value) in self.values[..products].iter().enumerate() {
+            let row = rows[index];
+            let mut slot = row as usize & mask;
+            // One test for "neither this row's nor empty", since either alone is unpredictable.
+            while (table[slot].row ^ row).min(!table[slot].row) != 0 {
+                slot = slot.wrapping_add(STRIDE) & mask;
+            }
+            // The rows that have been read make room for the list of slots in use.
+            rows[touched] = slot as u32;
+            touched += usize::from(table[slot].row != row);
+            table[slot] = Entry { row, value: table[slot].value + value };
+        }
+        memory::grow(&mut self.entries, touched, EMPTY)?;
+        let sums = self.entries.iter_mut().zip(&mut self.values);
+        for (&slot, (entry, value)) in rows[..touched].iter().zip(sums) {
+            *entry = std::mem::replace(&mut table[slot as usize & mask], EMPTY);
+            *value = entry.value;
+        }
+        Ok(touched)
+    }
+}
+
+#[inline(always)]
+fn summarise(values: &[f32], threshold: f32) -> Summary {
+    let chunks = values.chunks_exact(LANES);
+    let mut last = [0.0; LANES];
+    last[..chunks.remainder().len()].copy_from_slice(chunks.remainder());
+    let mut totals = Totals::new(threshold);
+    totals.add(&last);
+    for chunk in chunks {
+        totals.add(&std::array::from_fn(|lane| chunk[lane]));
+    }
+    totals.summary(0..LANES)
+}
