@@ -12,12 +12,14 @@ fn core_mcl(network: List, settings: List, host: List) -> Robj {
     respond(|| {
         let edges = Fields(&network).edges()?;
         let settings = read_settings(&Fields(&settings))?;
-        let (fit, modularity, mirrored) = run(&host, |control| {
+        let (fit, modularity, mirrored, phases) = run(&host, |control| {
+            control.stopwatch.enter("graph");
             let graph = Graph::new(&edges, control)?;
             let (mirrored, as_listed) = (graph.was_asymmetric(), graph.is_as_listed());
             let fit = mcl(graph, &settings, control)?;
+            control.stopwatch.enter("modularity");
             let modularity = modularity(&edges, as_listed, &fit.clustering.labels, control)?;
-            Ok((fit, modularity, mirrored))
+            Ok((fit, modularity, mirrored, control.stopwatch.stop()))
         })?;
         let ties = &fit.clustering.ties;
         Ok(list!(
@@ -30,7 +32,9 @@ fn core_mcl(network: List, settings: List, host: List) -> Robj {
             matrices = fit.matrices.into_iter().map(triplets).collect::<Result<List>>()?,
             converged = fit.converged,
             modularity = modularity,
-            mirrored = mirrored
+            mirrored = mirrored,
+            phase = vector(phases.iter().map(|phase| phase.0))?,
+            phase_seconds = vector(phases.iter().map(|phase| phase.1))?
         ))
     })
 }

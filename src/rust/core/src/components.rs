@@ -96,6 +96,15 @@ impl Groups {
         &self.items[self.starts[label] as usize..self.starts[label + 1] as usize]
     }
 
+    /// The place of each item within its group.
+    pub fn places(&self) -> Result<Vec<u32>> {
+        let mut places = memory::filled(self.items.len(), 0)?;
+        for members in self.iter() {
+            (0..).zip(members).for_each(|(place, &item)| places[item as usize] = place);
+        }
+        Ok(places)
+    }
+
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [u32]> {
         let mut rest = &mut self.items[..];
         self.starts.windows(2).map(move |span| {

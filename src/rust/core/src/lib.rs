@@ -19,6 +19,7 @@ pub mod numbering;
 pub mod prepare;
 pub mod scores;
 pub mod sparse;
+pub mod stopwatch;
 pub mod table;
 pub mod text;
 

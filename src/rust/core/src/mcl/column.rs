@@ -1,5 +1,7 @@
 //! One column of the flow matrix.
 
+use std::hint::black_box;
+
 use super::sampling::Draw;
 use crate::{memory, Result};
 
@@ -239,21 +241,16 @@ fn sample<T: Copy>(
     let limit = limit.max(f32::MIN_POSITIVE);
     let (floor, mut level, mut scale) = ((limit * uniform).to_bits(), limit.to_bits(), 1.0);
     for chunk in chunks {
-        let mut values = [0.0; CHUNK];
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = unpack(chunk[index]).value;
-        }
-        level = level.min(values[0].to_bits());
+        // A load of its own, or the compiler takes the chunk apart instead of unpacking it whole.
+        level = level.min(unpack(*black_box(&chunk[0])).value.to_bits());
         if level < floor {
             return;
         }
         scale = limit / f32::from_bits(level);
-        for value in &mut values {
-            *value *= scale;
-        }
-        let mut rows = [0; CHUNK];
-        for (index, row) in rows.iter_mut().enumerate() {
-            *row = unpack(chunk[index]).row;
+        let (mut rows, mut values) = ([0; CHUNK], [0.0; CHUNK]);
+        for index in 0..CHUNK {
+            let entry = unpack(chunk[index]);
+            (rows[index], values[index]) = (entry.row, entry.value * scale);
         }
         visit(&rows, &values);
     }

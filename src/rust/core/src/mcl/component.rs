@@ -2,16 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::column::{Column, Entry, SHORT};
-use super::inflate::TINY;
+use super::column::{Column, SHORT};
 use super::order::order_by_similarity;
 use super::product::{Multiplier, Report, SMALL_COMPONENT};
-use super::prune::{finish, Pruner, Pruning, Rule, Summary};
-use super::tolerance::Tolerance;
-use super::{Loops, Settings, CONVERGED_CHAOS};
-use crate::components::Groups;
-use crate::control::Control;
-use crate::graph::Graph;
+use super::start::{Scratch, Start};
+use super::CONVERGED_CHAOS;
 use crate::{memory, Result, GRAIN};
 
 #[derive(Default)]
@@ -26,41 +21,14 @@ pub struct Component<'a> {
 }
 
 impl<'a> Component<'a> {
-    pub fn all(
-        graph: &Graph,
-        groups: &'a mut Groups,
-        settings: &Settings,
-        control: &Control,
-    ) -> Result<Vec<Self>> {
-        // Each node's row, and the size of its component.
-        let mut places = memory::filled(graph.source_count(), (0, 0))?;
-        for nodes in groups.iter() {
-            for (row, &node) in (0..).zip(nodes) {
-                places[node as usize] = (row, nodes.len() as u32);
-            }
-        }
-        let mut columns = memory::filled(graph.source_count(), Column::default())?;
-        columns.par_iter_mut().enumerate().try_for_each_init(
-            || (Pruner::default(), Vec::new()),
-            |(pruner, entries), (node, column)| -> Result<()> {
-                control.check()?;
-                first_entries(graph, node, settings.loops, |node| places[node].0, entries)?;
-                let (row, node_count) = (places[node].0, places[node].1 as usize);
-                let tolerance =
-                    Tolerance { negligible_mass: 0.0, ..Tolerance::new(settings, node_count, 0) };
-                let rule = Rule { pruning: Pruning::NONE, inflation: 1.0, tolerance, node_count };
-                let whole =
-                    Summary { largest: 1.0, count_above: entries.len(), ..Summary::default() };
-                *column = finish(pruner, row, entries, whole, &rule)?.column;
-                Ok(())
-            },
-        )?;
-        let mut components = memory::with_capacity(groups.count())?;
-        for nodes in groups.iter_mut() {
-            let own = nodes.iter().map(|&node| std::mem::take(&mut columns[node as usize]));
-            let (matrix, settled) = (memory::collect(own)?, memory::filled(nodes.len(), false)?);
-            components.push(Self { nodes, matrix, settled, ..Self::default() });
-        }
+    /// One for each list of nodes.
+    pub fn all(lists: &mut [&'a mut [u32]], start: &Start) -> Result<Vec<Self>> {
+        let empty = |nodes| Self { nodes: std::mem::take(nodes), ..Self::default() };
+        let mut components = memory::collect(lists.iter_mut().map(empty))?;
+        components.par_iter_mut().try_for_each_init(Scratch::default, |scratch, component| {
+            component.matrix = start.matrix(component.nodes, scratch)?;
+            memory::resize(&mut component.settled, component.nodes.len(), false)
+        })?;
         Ok(components)
     }
 
@@ -85,17 +53,24 @@ impl<'a> Component<'a> {
         if self.converged {
             return Ok(Report::default());
         }
+        // A small component is one parallel task from start to end.
+        let is_large = self.matrix.len() > GRAIN;
+        let enter = |phase| is_large.then(|| multiplier.control.stopwatch.enter(phase));
+        enter("ordering");
         if multiplier.iteration >= self.next_ordering && self.is_crowded() {
             self.reorder(&order_by_similarity(&self.matrix, multiplier.control)?)?;
             // The flow changes less and less.
             self.next_ordering = (3 * multiplier.iteration).div_ceil(2);
         }
+        enter("choosing columns");
         let mut wanted = memory::with_capacity(self.matrix.len())?;
         let changing =
             |&row: &u32| multiplier.settings.expansion > 2 || self.can_change(row as usize);
         wanted.extend((0..self.matrix.len() as u32).filter(changing));
+        enter("products");
         let mut results = multiplier.expand_and_inflate(&mut self.matrix, &mut wanted)?;
 
+        enter("storing columns");
         let mut report = Report::default();
         for (&row, result) in wanted.iter().zip(&mut results) {
             let column = &mut self.matrix[row as usize];
@@ -106,6 +81,7 @@ impl<'a> Component<'a> {
         if results.len() > GRAIN {
             results.into_par_iter().with_min_len(GRAIN).for_each(drop);
         }
+        enter("products");
         self.converged = report.chaos < CONVERGED_CHAOS;
         Ok(report)
     }
@@ -137,32 +113,5 @@ impl<'a> Component<'a> {
 fn permute<T: Default>(items: &mut [T], order: &[u32]) -> Result<()> {
     let moved = order.iter().map(|&old| std::mem::take(&mut items[old as usize]));
     memory::collect(moved)?.swap_with_slice(items);
-    Ok(())
-}
-
-/// A node's arcs and loop, relative to the heaviest, so that the scale of weights never matters.
-fn first_entries(
-    graph: &Graph,
-    node: usize,
-    loops: Loops,
-    row_of: impl Fn(usize) -> u32,
-    entries: &mut Vec<Entry>,
-) -> Result<()> {
-    let arcs = graph.leaving(node).filter(|&(target, _)| target != node || loops == Loops::Given);
-    let heaviest = arcs.clone().fold(0.0, |heaviest, (_, weight)| weight.max(heaviest));
-    let loop_weight = match loops {
-        // Flow that has nowhere to go stays where it is.
-        _ if heaviest == 0.0 => 1.0,
-        Loops::Max => heaviest,
-        Loops::Weight(weight) => weight,
-        Loops::Given => 0.0,
-    };
-    let scale = heaviest.max(loop_weight);
-    entries.clear();
-    memory::reserve(entries, graph.targets(node).len() + 1)?;
-    let all = [(node, loop_weight)].into_iter().chain(arcs);
-    let relative =
-        all.map(|(target, weight)| Entry { row: row_of(target), value: (weight / scale) as f32 });
-    entries.extend(relative.filter(|entry| entry.value >= TINY));
     Ok(())
 }

@@ -25,14 +25,9 @@ pub struct Clustering {
     pub ties: Vec<(u32, u32)>,
 }
 
-pub fn clustering(
-    nodes: usize,
-    components: &[Component],
-    overlap: Overlap,
-    control: &Control,
-) -> Result<Clustering> {
+/// The arcs as `(from, to)`.
+pub fn strong_arcs(components: &[Component], control: &Control) -> Result<Vec<(u32, u32)>> {
     let mut arcs = Vec::new();
-    let mut is_attractor = memory::filled(nodes, false)?;
     for (node, column, rows) in components.iter().flat_map(Component::columns) {
         control.check()?;
         memory::reserve(&mut arcs, column.len())?;
@@ -41,9 +36,19 @@ pub fn clustering(
             |row| rows[row as usize] == node,
             |row| arcs.push((node, rows[row as usize])),
         );
-        is_attractor[node as usize] =
-            arcs.iter().rev().take_while(|arc| arc.0 == node).any(|arc| arc.1 == node);
     }
+    Ok(arcs)
+}
+
+/// The order of the `arcs` does not matter.
+pub fn clustering(
+    nodes: usize,
+    mut arcs: Vec<(u32, u32)>,
+    overlap: Overlap,
+    control: &Control,
+) -> Result<Clustering> {
+    let mut is_attractor = memory::filled(nodes, false)?;
+    arcs.iter().for_each(|&(from, to)| is_attractor[from as usize] |= from == to);
     let attracts = |node: u32| is_attractor[node as usize];
 
     let mut sets = Sets::new(nodes)?;
@@ -58,14 +63,12 @@ pub fn clustering(
     systems.iter().for_each(|&(_, system)| system_sizes[system as usize] += 1);
     arcs.retain(|&(from, _)| !attracts(from));
 
-    let mut reached = reach(nodes, &arcs, systems, control)?;
-    reached.sort_unstable_by_key(|&(node, system)| {
-        (node, Reverse(system_sizes[system as usize]), system)
-    });
+    let mut reached = sorted_by(&reach(nodes, &arcs, &systems, control)?, |pair| pair.0)?;
     let mut has_system = memory::filled(nodes, false)?;
     let mut ties = Vec::new();
     let mut first_with_pair = FxHashMap::default();
-    for own in reached.chunk_by(|a, b| a.0 == b.0) {
+    for own in reached.chunk_by_mut(|a, b| a.0 == b.0) {
+        own.sort_unstable_by_key(|&(_, system)| (Reverse(system_sizes[system as usize]), system));
         let (node, best) = own[0];
         has_system[node as usize] = true;
         if own.len() > 1 {
@@ -126,14 +129,13 @@ fn for_each_arc(column: &Column, is_diagonal: impl Fn(u32) -> bool, mut emit: im
 fn reach(
     nodes: usize,
     arcs: &[(u32, u32)],
-    mut systems: Vec<(u32, u32)>,
+    systems: &[(u32, u32)],
     control: &Control,
 ) -> Result<Vec<(u32, u32)>> {
     let entering = Groups::new(&memory::collect(arcs.iter().map(|arc| arc.1))?)?;
     let mut last_system = memory::filled(nodes, NONE)?;
     let mut reached = memory::with_capacity(nodes)?;
-    systems.sort_unstable_by_key(|&(_, system)| system);
-    for start in systems {
+    for start in sorted_by(systems, |pair| pair.1)? {
         let mut next = reached.len();
         memory::push(&mut reached, start)?;
         while let Some(&(node, system)) = reached.get(next) {
@@ -156,12 +158,16 @@ fn reach(
 /// Renumbers labels that count by lowest member, so that they count by falling size first.
 fn labels_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
     let clusters = Groups::new(&labels)?;
-    let mut order = memory::collect(
-        clusters.iter().enumerate().map(|(label, members)| (Reverse(members.len()), label)),
-    )?;
-    order.sort_unstable();
-    for (new, (_, old)) in (0..).zip(order) {
-        clusters.members(old).iter().for_each(|&node| labels[node as usize] = new);
+    let largest = clusters.iter().map(<[u32]>::len).max().unwrap_or(0);
+    let shortfalls = memory::collect(clusters.iter().map(|own| (largest - own.len()) as u32))?;
+    for (new, &old) in (0..).zip(Groups::new(&shortfalls)?.items()) {
+        clusters.members(old as usize).iter().for_each(|&node| labels[node as usize] = new);
     }
     Ok(labels)
+}
+
+/// A counting sort.
+fn sorted_by(pairs: &[(u32, u32)], node: fn(&(u32, u32)) -> u32) -> Result<Vec<(u32, u32)>> {
+    let groups = Groups::new(&memory::collect(pairs.iter().map(node))?)?;
+    memory::collect(groups.items().iter().map(|&place| pairs[place as usize]))
 }

@@ -12,6 +12,7 @@ mod block;
 mod candidates;
 mod column;
 mod component;
+mod flow;
 mod hashed;
 mod inflate;
 mod interpret;
@@ -24,11 +25,13 @@ mod product;
 mod prune;
 mod sampling;
 mod shared_sources;
+mod start;
 mod strips;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod tolerance;
+mod waves;
 mod workspace;
 
 use rayon::prelude::*;
@@ -38,16 +41,18 @@ use crate::control::Control;
 use crate::graph::Graph;
 use crate::{memory, Error, Result};
 use component::Component;
+use flow::{flow, Outcome};
 pub use interpret::Clustering;
-use product::Multiplier;
 pub use product::Report;
+use product::{Multiplier, SMALL_COMPONENT};
 pub use prune::Pruning;
+use start::Start;
+use workspace::Workspaces;
 
 /// A component has converged when no column's chaos reaches this.
 const CONVERGED_CHAOS: f64 = 1e-4;
-/// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
-const STEADY_ITERATIONS: usize = 40;
-const INFLATION_CREEP: f64 = 1.001;
+/// Small components run from start to end this many at a time, so that they stay in the cache.
+const SMALL_BATCH: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Loops {
@@ -106,44 +111,31 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     if nodes != graph.target_count() || settings.expansion < 2 {
         return Err(Error::Invalid("MCL needs a square matrix and an expansion from 2.".into()));
     }
+    control.stopwatch.enter("components");
     let mut groups = Groups::new(&component_labels(&graph)?)?;
-    let mut components = Component::all(&graph, &mut groups, settings, control)?;
-    drop(graph);
+    let rows = groups.places()?;
+    let (mut small, mut others) = (Vec::new(), Vec::new());
+    for nodes in groups.iter_mut() {
+        let is_small = nodes.len() <= SMALL_COMPONENT && settings.keep == Keep::Clusters;
+        memory::push(if is_small { &mut small } else { &mut others }, nodes)?;
+    }
+    let start = Start { graph: &graph, rows: &rows, settings, control };
+    let workspaces = Workspaces::new();
+    let multiplier = Multiplier::new(settings, &workspaces, control);
 
-    let mut multiplier = Multiplier::new(settings, control);
-    let (mut history, mut matrices) = (Vec::new(), Vec::new());
-    while history.len() < settings.max_iter && !components.iter().all(Component::has_converged) {
-        multiplier.iteration = history.len() + 1;
-        if history.len() >= STEADY_ITERATIONS {
-            multiplier.settings.inflation *= INFLATION_CREEP;
-        }
-        let columns: usize = components.iter().map(Component::columns_per_iteration).sum();
-        control.begin(history.len() as u64 + 1, columns as u64 * multiplier.products_per_power());
-        let report = components
-            .par_iter_mut()
-            .map(|component| component.iterate(&multiplier))
-            .try_reduce(Report::default, |a, b| Ok(a.merge(b)))?;
-        memory::push(&mut history, report)?;
-        if settings.keep == Keep::Steps {
-            memory::push(&mut matrices, flow_matrix(&components)?)?;
-        }
-    }
-    if settings.keep == Keep::Limit {
-        matrices.push(flow_matrix(&components)?);
-    }
-    Ok(Fit {
-        clustering: interpret::clustering(nodes, &components, settings.overlap, control)?,
-        converged: components.iter().all(Component::has_converged),
-        history,
-        matrices,
-    })
-}
+    control.stopwatch.enter("small components");
+    control.begin(1, small.len() as u64);
+    let of_small = small.par_chunks_mut(SMALL_BATCH).map(|batch| {
+        control.advance(batch.len() as u64);
+        flow(Component::all(batch, &start)?, multiplier, &Control::default())
+    });
+    let of_small = of_small.try_reduce(Outcome::default, Outcome::merge)?;
 
-fn flow_matrix(components: &[Component]) -> Result<FlowMatrix> {
-    let columns = || components.iter().flat_map(Component::columns);
-    let mut entries = memory::with_capacity(columns().map(|(_, column, _)| column.len()).sum())?;
-    for (from, column, nodes) in columns() {
-        column.for_each(|row, flow| entries.push((nodes[row as usize], from, flow)));
-    }
-    Ok(entries)
+    control.stopwatch.enter("first matrix");
+    let components = Component::all(&mut others, &start)?;
+    drop((graph, rows));
+    let Outcome { strong_arcs, is_unfinished, history, matrices } =
+        flow(components, multiplier, control)?.merge(of_small)?;
+    let clustering = interpret::clustering(nodes, strong_arcs, settings.overlap, control)?;
+    Ok(Fit { clustering, converged: !is_unfinished, history, matrices })
 }

@@ -20,8 +20,9 @@ const FLAT_TOP: f32 = 0.03;
 const ROWS_PER_SOURCE: usize = 16;
 /// A survey expects a tile where the panel would read this many of its columns in full.
 const TILED_COLUMNS: f32 = 6.0;
-/// The costs of an entry in a tile, of one in the compact layout, and of starting on a source.
-const TILED_COST: f32 = 0.6;
+/// The cost of an entry in a tile. It takes twice this long, but less memory than in a strip.
+const TILED_COST: f32 = 0.3;
+/// The costs of an entry in the compact layout, and of starting on a source.
 const COMPACT_COST: f32 = 1.4;
 const SOURCE_COST: f32 = 8.0;
 

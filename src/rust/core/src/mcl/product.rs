@@ -8,6 +8,7 @@ use super::shared_sources::shared_sources;
 use super::strips::{Strips, WIDTH};
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
+use super::waves::Waves;
 use super::workspace::{Product, Workspace, Workspaces};
 use super::Settings;
 use crate::control::Control;
@@ -19,6 +20,9 @@ pub const SMALL_COMPONENT: usize = 64;
 const CROWDED: usize = 1000;
 /// Columns in one task.
 const BATCH: usize = 2 * WIDTH;
+/// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
+const STEADY_ITERATIONS: usize = 40;
+const INFLATION_CREEP: f64 = 1.001;
 /// Beyond this, inflation cannot separate any more `f32` values.
 const MAX_INFLATION: f64 = 1e9;
 /// Lost mass is counted in these units, so that its sum does not depend on the order.
@@ -59,18 +63,26 @@ impl Factors<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Multiplier<'a> {
     /// Counted from 1.
     pub iteration: usize,
     /// The run's settings, with the inflation of the current iteration.
     pub settings: Settings,
-    workspaces: Workspaces,
+    workspaces: &'a Workspaces,
     pub control: &'a Control,
 }
 
 impl<'a> Multiplier<'a> {
-    pub fn new(settings: &Settings, control: &'a Control) -> Self {
-        Self { iteration: 0, settings: *settings, workspaces: Workspaces::new(), control }
+    pub fn new(settings: &Settings, workspaces: &'a Workspaces, control: &'a Control) -> Self {
+        Self { iteration: 0, settings: *settings, workspaces, control }
+    }
+
+    pub fn next_iteration(&mut self) {
+        self.iteration += 1;
+        if self.iteration > STEADY_ITERATIONS {
+            self.settings.inflation *= INFLATION_CREEP;
+        }
     }
 
     pub fn products_per_power(&self) -> u64 {
@@ -156,21 +168,28 @@ impl<'a> Multiplier<'a> {
             return Ok(results);
         }
 
+        let waves = Waves::new(right, crowded, BATCH)?;
         let strips = match &mut factors {
             Factors::Square(matrix) if rule.tolerance.packs => {
                 self.move_into_strips(matrix, crowded, crowded_results, rule.tolerance.cutoff)?
             }
             _ => Strips::default(),
         };
-        let (left, right) = factors.both();
-        let (product, tiling) =
-            (&Product { left, right, rule, control }, Tiling::new(left, crowded)?);
-        self.in_batches(crowded, crowded_results, |nodes, workspace, results| {
-            for (nodes, results) in nodes.chunks(WIDTH).zip(results.chunks_mut(WIDTH)) {
-                workspace.multiply_block(product, &strips, &tiling, nodes, results)?;
+        let parts = crowded.chunks(waves.size).zip(crowded_results.chunks_mut(waves.size));
+        for (wave, (nodes, results)) in (0..).zip(parts) {
+            if let (1.., Factors::Square(matrix)) = (wave, &mut factors) {
+                waves.free(matrix, crowded, wave - 1);
             }
-            Ok(())
-        })?;
+            let (left, right) = factors.both();
+            let (product, tiling) =
+                (&Product { left, right, rule, control }, Tiling::new(left, crowded)?);
+            self.in_batches(nodes, results, |nodes, workspace, results| {
+                for (nodes, results) in nodes.chunks(WIDTH).zip(results.chunks_mut(WIDTH)) {
+                    workspace.multiply_block(product, &strips, &tiling, nodes, results)?;
+                }
+                Ok(())
+            })?;
+        }
         Ok(results)
     }
 

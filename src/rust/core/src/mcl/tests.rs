@@ -15,6 +15,7 @@ use super::shared_sources::shared_sources;
 use super::strips::{Strips, WIDTH};
 use super::tiles::Tiling;
 use super::tolerance::Tolerance;
+use super::waves::Waves;
 use super::workspace::{Product, Workspace};
 use crate::control::Control;
 
@@ -150,6 +151,19 @@ fn strips_are_chosen_for_shared_sources_only() {
     };
     assert!(chosen(1024, 300) > 900);
     assert_eq!(chosen(8192, 40), 0);
+}
+
+#[test]
+fn waves_free_a_column_only_after_its_last_use() {
+    // Families of 3,000 nodes, in waves of 3,750.
+    let mut matrix = random_matrix(15_000, 3000, 300, 8.0, true);
+    let nodes: Vec<u32> = (0..15_000).collect();
+    let waves = Waves::new(&matrix, &nodes, 10).unwrap();
+    assert_eq!(waves.size, 3750);
+    for (wave, first_needed) in [(0, 3000), (1, 6000), (2, 9000), (3, 15_000)] {
+        waves.free(&mut matrix, &nodes, wave);
+        assert!((0..15_000).all(|node| (matrix[node].len() > 0) == (node >= first_needed)));
+    }
 }
 
 #[test]

@@ -1,0 +1,74 @@
+//! Takes a set of components through their iterations, in step.
+
+use rayon::prelude::*;
+
+use super::component::Component;
+use super::interpret::strong_arcs;
+use super::product::{Multiplier, Report};
+use super::{FlowMatrix, Keep};
+use crate::control::Control;
+use crate::{memory, Result};
+
+#[derive(Default)]
+pub struct Outcome {
+    /// Those of the last matrix.
+    pub strong_arcs: Vec<(u32, u32)>,
+    pub is_unfinished: bool,
+    pub history: Vec<Report>,
+    pub matrices: Vec<FlowMatrix>,
+}
+
+impl Outcome {
+    /// As if the components of both had run together. `other` must keep no matrices.
+    pub fn merge(mut self, other: Self) -> Result<Self> {
+        memory::reserve(&mut self.strong_arcs, other.strong_arcs.len())?;
+        self.strong_arcs.extend(other.strong_arcs);
+        self.is_unfinished |= other.is_unfinished;
+        memory::grow(&mut self.history, other.history.len(), Report::default())?;
+        for (own, other) in self.history.iter_mut().zip(other.history) {
+            *own = own.merge(other);
+        }
+        Ok(self)
+    }
+}
+
+/// Iterations and phases are announced to `audience`.
+pub fn flow(
+    mut components: Vec<Component>,
+    mut multiplier: Multiplier,
+    audience: &Control,
+) -> Result<Outcome> {
+    let (max_iter, keep) = (multiplier.settings.max_iter, multiplier.settings.keep);
+    let (mut history, mut matrices) = (Vec::new(), Vec::new());
+    let is_unfinished = |components: &[Component]| !components.iter().all(Component::has_converged);
+    while history.len() < max_iter && is_unfinished(&components) {
+        multiplier.next_iteration();
+        let columns: usize = components.iter().map(Component::columns_per_iteration).sum();
+        audience.begin(history.len() as u64 + 1, columns as u64 * multiplier.products_per_power());
+        audience.stopwatch.enter("products");
+        let report = components
+            .par_iter_mut()
+            .map(|component| component.iterate(&multiplier))
+            .try_reduce(Report::default, |a, b| Ok(a.merge(b)))?;
+        memory::push(&mut history, report)?;
+        if keep == Keep::Steps {
+            memory::push(&mut matrices, flow_matrix(&components)?)?;
+        }
+    }
+    if keep == Keep::Limit {
+        matrices.push(flow_matrix(&components)?);
+    }
+    audience.stopwatch.enter("clusters");
+    let is_unfinished = is_unfinished(&components);
+    let strong_arcs = strong_arcs(&components, multiplier.control)?;
+    Ok(Outcome { strong_arcs, is_unfinished, history, matrices })
+}
+
+fn flow_matrix(components: &[Component]) -> Result<FlowMatrix> {
+    let columns = || components.iter().flat_map(Component::columns);
+    let mut entries = memory::with_capacity(columns().map(|(_, column, _)| column.len()).sum())?;
+    for (from, column, nodes) in columns() {
+        column.for_each(|row, flow| entries.push((nodes[row as usize], from, flow)));
+    }
+    Ok(entries)
+}
