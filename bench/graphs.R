@@ -54,7 +54,11 @@ shuffled_edges <- function(from, to, nodes, weight = NULL) {
 
 # Points in a square, linked to those nearby: flow spreads slowly, and there are no true groups.
 geometric_graph <- function(nodes, degree) {
-  ends <- igraph::as_edgelist(igraph::sample_grg(nodes, sqrt(degree / pi / nodes)))
+  edges_of(igraph::sample_grg(nodes, sqrt(degree / pi / nodes)))
+}
+
+edges_of <- function(graph) {
+  ends <- igraph::as_edgelist(graph)
   ends <- ends[sample.int(nrow(ends)), ]
-  shuffled_edges(ends[, 1], ends[, 2], nodes)
+  shuffled_edges(ends[, 1], ends[, 2], igraph::vcount(graph))
 }

@@ -2,15 +2,25 @@
 
 source("bench/graphs.R")
 
-# The tolerances were set on the first half. Of the other half, the generated graphs were
-# never run during tuning; deezer-hu and yeast-krogan served as checks.
-tuning_graphs <- c("bioplex2", "ca-condmat", "facebook-pages", "wormnet", "wiki-Vote", "families")
-other_graphs <- c("deezer-hu", "yeast-krogan", "groups", "geometric", "families-small")
+# The tolerances were set on the first six graphs, and the rules that choose a kernel on all of the
+# first half. The other half is held out, but deezer-hu was profiled.
+tuning_graphs <- c(
+  "bioplex2", "ca-condmat", "facebook-pages", "wormnet", "wiki-Vote", "families", "yeast-krogan",
+  "geometric"
+)
+other_graphs <- c(
+  "deezer-hu", "groups", "tight-groups", "small-families", "tight-families", "attachment",
+  "small-world", "cora"
+)
 
 generators <- list(
   "families" = function() protein_families(30000, 2e6),
-  "families-small" = function() protein_families(12000, 5e5, between = 0.05),
-  "groups" = function() heavy_tailed_groups(12000, 150000),
+  "small-families" = function() protein_families(8000, 3e5, between = 0.05),
+  "tight-families" = function() protein_families(15000, 6e5, between = 0.002),
+  "groups" = function() heavy_tailed_groups(8000, 80000),
+  "tight-groups" = function() heavy_tailed_groups(15000, 120000, between = 0.05),
+  "attachment" = function() edges_of(igraph::sample_pa(5000, m = 4, directed = FALSE)),
+  "small-world" = function() edges_of(igraph::sample_smallworld(1, 10000, 8, 0.03)),
   "geometric" = function() geometric_graph(10000, degree = 20)
 )
 
@@ -36,28 +46,45 @@ write_abc <- function(edges) {
 }
 
 # One run in a fresh R whose packages are loaded. Memory is the peak above R with the edges read.
-run_flowblocks <- function(path, inflation, threads = 1) {
-  callr::r(args = list(path, inflation, threads), function(path, inflation, threads) {
-    megabytes <- function(field) {
-      as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
-    }
-    warm_up <- tempfile()
-    writeLines("a\tb", warm_up)
-    flowblocks::mcl(flowblocks::read_edges(warm_up))
+# `by_phase` also notes when the core starts and ends, and the phases that it reports.
+run_flowblocks <- function(path, inflation, threads = 1, by_phase = FALSE) {
+  callr::r(run_here, list(path, inflation, threads, by_phase))
+}
 
-    reading <- system.time(edges <- flowblocks::read_edges(path, threads = threads))
-    gc()
-    cat("5", file = "/proc/self/clear_refs") # Resets the peak.
-    before <- megabytes("VmRSS")
-    fitting <- system.time(
-      fit <- flowblocks::mcl(edges, inflation, threads = threads, progress = FALSE)
+run_here <- function(path, inflation, threads, by_phase) {
+  megabytes <- function(field) {
+    as.double(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE))) / 1024
+  }
+  marks <- new.env()
+  mark <- function(name) marks[[name]] <- proc.time()[["elapsed"]]
+  if (by_phase) {
+    trace(
+      "run_mcl", function() mark("core"), print = FALSE, where = asNamespace("flowblocks"),
+      exit = function() {
+        mark("result")
+        marks$phases <- stats::setNames(returnValue()$phase_seconds, returnValue()$phase)
+      }
     )
-    list(
-      seconds = reading[["elapsed"]] + fitting[["elapsed"]], fit_seconds = fitting[["elapsed"]],
-      fit_cpu = fitting[["user.self"]] + fitting[["sys.self"]],
-      megabytes = megabytes("VmHWM") - before, edges = nrow(edges), membership = fit$membership
-    )
+  }
+  warm_up <- tempfile()
+  writeLines("a\tb", warm_up)
+  flowblocks::mcl(flowblocks::read_edges(warm_up))
+
+  reading <- system.time(edges <- flowblocks::read_edges(path, threads = threads))
+  gc()
+  cat("5", file = "/proc/self/clear_refs") # Resets the peak.
+  before <- megabytes("VmRSS")
+  fitting <- system.time({
+    mark("start")
+    fit <- flowblocks::mcl(edges, inflation, threads = threads, progress = FALSE)
+    mark("end")
   })
+  list(
+    seconds = reading[["elapsed"]] + fitting[["elapsed"]], fit_seconds = fitting[["elapsed"]],
+    fit_cpu = fitting[["user.self"]] + fitting[["sys.self"]],
+    megabytes = megabytes("VmHWM") - before, edges = nrow(edges), membership = fit$membership,
+    phases = c(input = marks$core - marks$start, marks$phases, result = marks$end - marks$result)
+  )
 }
 
 run_reference <- function(path, inflation) {
