@@ -91,12 +91,11 @@ fn the_plain_kernel_is_the_dense_product() {
 }
 
 #[test]
-fn the_hashed_kernel_and_every_path_of_the_panel_kernel_match_the_plain_one() {
+fn every_path_of_the_panel_kernel_matches_the_plain_one() {
     let shapes = [
         ("direct layout", 600, 600, 101),
         ("compact layout", 9000, 100, 37),
         ("short columns", 300, 300, 19),
-        ("rows that collide in the hash table", 20_000, 20_000, 27),
         ("tiles, direct", 200, 200, 150),
         ("tiles, compact", 6000, 200, 150),
     ];
@@ -108,10 +107,21 @@ fn the_hashed_kernel_and_every_path_of_the_panel_kernel_match_the_plain_one() {
             for pruning in prunings {
                 let rule = Rule { pruning, inflation: 1.7, tolerance: EXACT, node_count: n };
                 let [fast, plain] = both_kernels(&matrix, &rule);
-                for fast in [fast, hashed_columns(&matrix, &rule)] {
-                    assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
-                }
+                assert!(distance(&fast, &plain) < 1e-5, "{name}, {pruning:?}");
             }
+        }
+    }
+}
+
+#[test]
+fn the_hashed_kernel_matches_the_plain_one() {
+    // The last two have more rows than the table has slots, so rows collide.
+    for (n, len) in [(600, 101), (20_000, 27), (40_000, 100)] {
+        let matrix = random_matrix(n, n, len, 8.0, true);
+        for pruning in [Pruning::NONE, Pruning::new(1e-4, 40, 60, 0.9)] {
+            let rule = Rule { pruning, inflation: 1.7, tolerance: EXACT, node_count: n };
+            let plain = dense(&PANEL.map(|node| plain_column(&matrix, node, &rule)), n);
+            assert!(distance(&hashed_columns(&matrix, &rule), &plain) < 1e-5, "{n}, {pruning:?}");
         }
     }
 }
