@@ -11,8 +11,6 @@ core_gzip <- function(bytes, host) .Call(wrap__core_gzip, bytes, host)
 
 core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes, comments)
 
-core_split_plain <- function(path, layout, host) .Call(wrap__core_split_plain, path, layout, host)
-
 core_read_mci <- function(bytes, most_nodes, host) .Call(wrap__core_read_mci, bytes, most_nodes, host)
 
 core_join_words <- function(words, sizes, between, end) .Call(wrap__core_join_words, words, sizes, between, end)
@@ -56,5 +54,7 @@ core_arcs <- function(network, host) .Call(wrap__core_arcs, network, host)
 core_modularity <- function(network, membership, host) .Call(wrap__core_modularity, network, membership, host)
 
 core_fold_groups <- function(values, groups, count, largest) .Call(wrap__core_fold_groups, values, groups, count, largest)
+
+core_affordable_threads <- function(threads) .Call(wrap__core_affordable_threads, threads)
 
 core_hold_reserve <- function(hold) .Call(wrap__core_hold_reserve, hold)

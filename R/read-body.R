@@ -11,12 +11,13 @@ read_body <- function(source, layout, roles, options) {
     split_fields(
       file = source$file, skip = layout$skip, sep = layout$sep, quote = layout$quote,
       dec = if (dec == layout$sep) "." else dec,
-      colClasses = list(character = as_text[as_text <= present])
+      colClasses = list(character = as_text[as_text <= present]),
+      # OpenMP ends the process if it cannot start a thread.
+      nThread = core_affordable_threads(options$threads)
     )
   }
   rows <- source$count - layout$skip
-  plain <- if (dec == ".") split_plain(source, layout, roles, options$threads)
-  fields <- plain %||% split(c(roles$ends, if (dec == layout$sep) roles$score))
+  fields <- split(c(roles$ends, if (dec == layout$sep) roles$score))
   if (layout$abc && !is_regular(fields, layout, roles, source)) {
     return(read_ragged_labels(source, layout, roles, options))
   }
@@ -29,31 +30,8 @@ read_body <- function(source, layout, roles, options) {
   list(fields = fields, score = roles$score, source = source)
 }
 
-# Most large files need none of fread()'s leniency, and the core splits them with far fewer of R's
-# slow look-ups of strings. Unused columns are NULL, and so is the result for any other file.
-split_plain <- function(source, layout, roles, threads) {
-  width <- length(roles$names)
-  if (length(roles$others) > 0 || width != layout$width || layout$quote && source$has_quotes) {
-    return(NULL)
-  }
-  wanted <- list(
-    names = sort(as.integer(roles$ends)), numbers = sort(as.integer(roles$score)), width = width,
-    skip = layout$skip, separator = utf8ToInt(layout$sep)
-  )
-  table <- run_core(
-    function(host) core_split_plain(normalizePath(source$file), wanted, host), threads,
-    call = source$call
-  )
-  on.exit(Sys.sleep(0)) # Takes a pending Ctrl-C, as split_fields() does.
-  if (is.null(table)) {
-    return(NULL)
-  }
-  fields <- replace(vector("list", width), c(wanted$names, wanted$numbers), table$columns)
-  replace(fields, roles$ends, lapply(fields[roles$ends], function(at) table$names[at]))
-}
-
 is_split <- function(fields, rows) {
-  length(fields) > 1 && !inherits(fields, "condition") && max(lengths(fields)) == rows
+  length(fields) > 1 && !inherits(fields, "condition") && length(fields[[1]]) == rows
 }
 
 first_empty <- function(column) {
@@ -166,7 +144,7 @@ split_text <- function(text, rows, width, layout, source) {
   Encoding(text) <- "UTF-8"
   fields <- split_fields(
     text = paste0(first, text), sep = layout$sep, quote = layout$quote, dec = ".",
-    colClasses = "character"
+    colClasses = "character", nThread = 1
   )
   if (!is_split(fields, rows + 1)) abort_split(fields, rows, layout, source)
   lapply(fields, `[`, -1)

@@ -98,8 +98,6 @@ first_lines <- function(source, n) {
 
 # The one call to the reader. Nothing is left for it to guess: it gives a row for each line, and
 # pads short rows. Where it gave up or repaired something, the result is its complaint instead.
-# It gets one thread: its time goes into making strings, which is serial, and OpenMP ends the
-# process if it cannot start a thread.
 split_fields <- function(..., sep, quote) {
   # After Ctrl-C, the next fread() reports that it tidied up, which says nothing about this file.
   pass_over_tidying <- function(warning) {
@@ -109,7 +107,7 @@ split_fields <- function(..., sep, quote) {
   outcome <- first_complaint(withCallingHandlers(warning = pass_over_tidying, data.table::fread(
     ..., sep = sep, quote = if (quote) "\"" else "", header = FALSE, fill = TRUE,
     na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
-    encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE, nThread = 1
+    encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
   )))
   # A Ctrl-C during the read is taken here. If it struck while R lazily loads one of our functions,
   # R 4.2 could leave that function unusable.

@@ -241,27 +241,3 @@ test_that("an earlier, interrupted read is no complaint about the file", {
   expect_equal(split_after("Previous fread() session was not cleaned up."), list("a", "b"))
   expect_s3_class(split_after("Stopped early."), "warning")
 })
-
-test_that("a long plain table is read whole, on any number of threads", {
-  set.seed(31)
-  names <- c(paste0("n", 1:2000), "NA", "007", "two words", "caf\u00e9", strrep("long", 100))
-  edges <- data.frame(
-    from = sample(names, 4e4, TRUE), to = sample(names, 4e4, TRUE), weight = sample(4e4) / 8
-  )
-  path <- file_of(c("weight,target,source", paste(edges$weight, edges$to, edges$from, sep = ",")))
-  for (threads in 1:2) expect_identical(read_edges(path, threads = threads), edges)
-})
-
-test_that("a line that is not plain is read by the same rules below the first lines", {
-  read_last <- function(line) {
-    as.list(read_edges(file_of(c(rep("a,b,1", 200), line), ".csv"))[201, ])
-  }
-  for (line in c("c,d,2", " c,d ,2", "c,d, 2", "\"c\",d,2", "c,d,+2.", "c,d,.2E1")) {
-    expect_identical(read_last(line), list(from = "c", to = "d", weight = 2))
-  }
-  expect_identical(read_last("c,d,")$weight, NA_real_)
-  expect_identical(read_last(paste0(strrep("c", 1e5), ",d,2"))$from, strrep("c", 1e5))
-  expect_refusal(read_last(",d,2"), "Line 201 lacks an end")
-  expect_refusal(read_last("c,d,2x"), "Line 201")
-  expect_refusal(read_last("c,d,2,3"), "Line 201 has more")
-})

@@ -1,10 +1,9 @@
 //! Bindings for files.
 
 use extendr_api::prelude::*;
-use flowblocks_core::table::{self, Column, Layout, Names};
 use flowblocks_core::{mci, memory, text, Result};
 
-use crate::bridge::{respond, run, vector, Fields};
+use crate::bridge::{respond, run, vector};
 use crate::graphs::slots;
 
 fn raw(bytes: &[u8]) -> Result<Raw> {
@@ -36,69 +35,6 @@ fn core_data_lines(bytes: &[u8], comments: bool) -> Robj {
             has_tabs = lines.has_tabs
         ))
     })
-}
-
-/// A plain table's `columns` of names and then of numbers, or else `NULL`. The first kind hold
-/// positions in `names`.
-#[extendr]
-fn core_split_plain(path: &str, layout: List, host: List) -> Robj {
-    respond(|| {
-        let fields = Fields(&layout);
-        let (names, numbers) = (fields.integers("names")?, fields.integers("numbers")?);
-        let role = |column| match (names.contains(&column), numbers.contains(&column)) {
-            (true, _) => Column::Name,
-            (_, true) => Column::Number,
-            _ => Column::Unused,
-        };
-        let layout = Layout {
-            skip: fields.get("skip")?,
-            separator: fields.get("separator")?,
-            columns: (1..=fields.get::<i32>("width")?).map(role).collect(),
-            bucket_hash: string_hash,
-        };
-        let Some(mut parts) = run(&host, |control| table::split(path, &layout, control))? else {
-            return Ok(r!(NULL));
-        };
-        let rows = parts.iter().map(|part| part.rows).sum();
-        let mut columns = Vec::new();
-        let mut name_count = 0;
-        for part in &mut parts {
-            let first = name_count + 1;
-            name_count += part.names.iter().len();
-            if name_count > i32::MAX as usize {
-                return Ok(r!(NULL));
-            }
-            part.name_cells.iter_mut().for_each(|cell| *cell += first as u32);
-        }
-        for column in 0..names.len() {
-            let cells = parts.iter().flat_map(|part| part.name_cells.chunks(names.len()));
-            columns.push(vector(exactly(rows, cells.map(|row| row[column] as i32)))?);
-        }
-        for column in 0..numbers.len() {
-            let cells = parts.iter().flat_map(|part| part.number_cells.chunks(numbers.len()));
-            columns.push(vector(exactly(rows, cells.map(|row| row[column])))?);
-        }
-        let names: Vec<_> = parts.into_iter().map(|part| part.names).collect();
-        let names = || names.iter().flat_map(Names::iter);
-        memory::claim(names().map(|name| STRING_OVERHEAD + name.len()).sum())?;
-        let names = vector(exactly(name_count, names()))?;
-        Ok(list!(columns = List::from_values(columns), names = names).into())
-    })
-}
-
-/// A string's header, its rounding, and its place in R's table of all strings.
-const STRING_OVERHEAD: usize = 80;
-
-/// Bernstein's hash, by which R files its strings. If R changed it, only speed would suffer.
-fn string_hash(text: &str) -> u32 {
-    text.bytes().fold(5381, |hash, byte| hash.wrapping_mul(33).wrapping_add(byte.into()))
-}
-
-fn exactly<T>(
-    count: usize,
-    mut items: impl Iterator<Item = T>,
-) -> impl ExactSizeIterator<Item = T> {
-    (0..count).map(move |_| items.next().expect("that many items"))
 }
 
 #[extendr]
@@ -146,7 +82,6 @@ extendr_module! {
     fn core_gunzip;
     fn core_gzip;
     fn core_data_lines;
-    fn core_split_plain;
     fn core_read_mci;
     fn core_join_words;
     fn core_is_special_file;

@@ -20,7 +20,6 @@ pub mod prepare;
 pub mod scores;
 pub mod sparse;
 pub mod stopwatch;
-pub mod table;
 pub mod text;
 
 pub use error::{Error, Result};
