@@ -22,4 +22,7 @@ session <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) { # nolint: object_name_linter.
   session$pid <- Sys.getpid()
+  # extendr allocates 4 MB at its first call, and aborts R if it cannot, so that call comes before
+  # the user's data. The help pages are built without the compiled code.
+  if (pkgname %in% names(getLoadedDLLs())) core_available_threads()
 }
