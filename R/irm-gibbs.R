@@ -158,7 +158,7 @@ irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "b
   })
 }
 
-gibbs_remedy <- "Set {.arg max_clusters}, raise {.arg thin}, or lower {.arg threads}."
+gibbs_remedy <- "Set `max_clusters`, raise `thin`, or lower `threads`."
 
 usual_stored_labels <- 2.5e7
 max_stored_labels <- 5e8

@@ -87,7 +87,7 @@ irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a 
   within_memory(run_vb(model, plan, threads, progress), vb_remedy)
 }
 
-vb_remedy <- "Set {.arg max_clusters}, or lower {.arg starts} or {.arg threads}."
+vb_remedy <- "Set `max_clusters`, or lower `starts` or `threads`."
 
 max_vb_clusters <- 1000
 

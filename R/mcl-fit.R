@@ -2,7 +2,7 @@
 
 # `run` is from `run_mcl()`.
 new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
-  remedy <- if (settings$keep == "clusters") graph_remedy else "Use {.code keep = \"clusters\"}."
+  remedy <- if (settings$keep == "clusters") graph_remedy else "Use `keep = \"clusters\"`."
   within_memory(mcl_fit_of(run, network, settings, call), remedy, call)
 }
 

@@ -23,9 +23,13 @@
 #'
 #' @section Approximations:
 #' In large components, [mcl()] also adds only a fixed sample of the products far below the
-#' threshold, drops entries that inflation has made negligible, and stores long columns with less
+#' threshold, drops entries that inflation has made negligible, and stores some columns with less
 #' precision. Together these move fewer than 1 node in 1,000 from the program's clusters. A
 #' `threshold` below the default shrinks the first two in proportion, and 0 turns all three off.
+#'
+#' In a component of over 64 nodes (256 with `prune = FALSE`), dense columns are added in single
+#' precision. Rounding can then break a perfect symmetry, as in a lattice: a node that lies exactly
+#' between two clusters may join one of them without being listed as a tie.
 #'
 #' @param scheme A whole number from 1 (fastest, least memory) to 7 (closest to exact).
 #' @inheritParams mcl

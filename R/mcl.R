@@ -127,11 +127,13 @@ check_loops <- function(loops, call = parent.frame()) {
 run_mcl <- function(network, settings, threads, progress, call = parent.frame()) {
   run_core(
     function(host) core_mcl(network, settings, host), threads,
-    label = if (progress) function(stage) paste("MCL iteration", max(stage, 1)),
+    label = if (progress) function(stage) if (stage > 0) paste("MCL iteration", stage) else "MCL",
     remedy = if (settings$keep == "steps") {
-      "Use {.code keep = \"clusters\"}, which stores no matrices."
+      "Use `keep = \"clusters\"`, which stores no matrices."
+    } else if (isFALSE(settings$prune)) {
+      "Use `prune = mcl_prune()`, which bounds each column."
     } else {
-      "Lower the {.arg scheme}, or {.arg select} and {.arg recover}, in {.fn mcl_prune}."
+      "Lower the `scheme`, or `select` and `recover`, in `mcl_prune()`."
     },
     call = call
   )

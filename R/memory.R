@@ -2,13 +2,15 @@
 
 graph_remedy <- "Keep fewer edges or nodes in the graph, or give R more memory."
 
+# This error is in base R, and `remedy` is plain text: loading cli now could fail, or crash R.
 abort_memory <- function(remedy, call) {
-  # The error needs memory too.
   core_hold_reserve(FALSE)
   gc()
-  abort_flowblocks(
-    "memory", c("There is not enough memory for this run.", i = remedy), call, environment()
-  )
+  stop(errorCondition(
+    paste("There is not enough memory for this run.", remedy, sep = "\n"),
+    class = c("flowblocks_error_memory", "flowblocks_error"),
+    call = if (is.environment(call)) do.call(sys.call, list(), envir = call)[1]
+  ))
 }
 
 # Evaluates `code`, and raises a failed allocation as our error. That happens after `code` has been

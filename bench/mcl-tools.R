@@ -3,7 +3,8 @@
 source("bench/graphs.R")
 
 # The tolerances were set on the first six graphs, and the rules that choose a kernel on all of the
-# first half. The other half is held out, but deezer-hu was profiled.
+# first half. The other half is held out, though deezer-hu was profiled, and so were groups and
+# families from the same generators at other settings.
 tuning_graphs <- c(
   "bioplex2", "ca-condmat", "facebook-pages", "wormnet", "wiki-Vote", "families", "yeast-krogan",
   "geometric"

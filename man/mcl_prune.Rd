@@ -53,9 +53,13 @@ that loses every entry becomes a lone loop.\tabular{llllllll}{
 \section{Approximations}{
 
 In large components, \code{\link[=mcl]{mcl()}} also adds only a fixed sample of the products far below the
-threshold, drops entries that inflation has made negligible, and stores long columns with less
+threshold, drops entries that inflation has made negligible, and stores some columns with less
 precision. Together these move fewer than 1 node in 1,000 from the program's clusters. A
 \code{threshold} below the default shrinks the first two in proportion, and 0 turns all three off.
+
+In a component of over 64 nodes (256 with \code{prune = FALSE}), dense columns are added in single
+precision. Rounding can then break a perfect symmetry, as in a lattice: a node that lies exactly
+between two clusters may join one of them without being listed as a tie.
 }
 
 \examples{

@@ -24,6 +24,20 @@ test_that("the middle of a path is a tie, in every overlap mode", {
   }
 })
 
+test_that("exact MCL keeps a node tied between two large cliques", {
+  for (size in c(33, 60, 100)) {
+    adjacency <- matrix(0, 2 * size + 1, 2 * size + 1)
+    adjacency[-1, -1] <- diag(2) %x% (1 - diag(size))
+    adjacency[1, c(2, size + 2)] <- adjacency[c(2, size + 2), 1] <- 1
+    expect_equal(mcl(adjacency, 1.4, prune = FALSE)$ties$node, c(1, 1))
+  }
+})
+
+test_that("rounding does not hold up the symmetric flow on a torus", {
+  torus <- igraph::make_lattice(c(20, 20), circular = TRUE)
+  expect_lte(mcl(torus, 1.4)$iterations, 16)
+})
+
 test_that("small cases have their known clusters", {
   expect_equal(groups_of(mcl(triangle_edges, 1.2)), "abcdef")
   expect_equal(groups_of(mcl(edges_of("a-b:100 b-c:100"))), "abc")

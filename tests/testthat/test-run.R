@@ -65,6 +65,7 @@ test_that("a run that outgrows its memory is an R error that names the setting",
   })
   expect_s3_class(result$error, "flowblocks_error_memory")
   expect_match(conditionMessage(result$error), "scheme")
+  expect_equal(conditionCall(result$error), quote(flowblocks::mcl()))
   expect_equal(unname(result$after), c(1, 1, 1, 1, 2, 2, 2))
 })
 
@@ -74,7 +75,7 @@ test_that("a failed allocation of R's own is our error, in any language", {
   expect_error(within_memory(stop("another cause")), "another cause", class = "simpleError")
   skip_if_not_installed("withr")
   withr::local_language("de")
-  expect_refusal(within_memory(numeric(2^50), "Lower {.arg thin}."), "`thin`", "memory")
+  expect_refusal(within_memory(numeric(2^50), "Lower `thin`."), "`thin`", "memory")
 })
 
 test_that("a graph that R has no room to convert is our error", {

@@ -80,6 +80,10 @@ impl Block {
         Ok(())
     }
 
+    pub fn uses_strips(&self) -> bool {
+        !self.used_strips.items().is_empty()
+    }
+
     pub fn panel(&self, index: usize) -> Started<'_> {
         Started { sums: PanelSums { block: self, index }, sources: &self.other_sources[index] }
     }

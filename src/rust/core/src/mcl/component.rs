@@ -7,6 +7,7 @@ use super::order::order_by_similarity;
 use super::product::{Multiplier, Report, SMALL_COMPONENT};
 use super::start::{Scratch, Start};
 use super::CONVERGED_CHAOS;
+use crate::control::Control;
 use crate::{memory, Result, GRAIN};
 
 #[derive(Default)]
@@ -57,8 +58,8 @@ impl<'a> Component<'a> {
         let is_large = self.matrix.len() > GRAIN;
         let enter = |phase| is_large.then(|| multiplier.control.stopwatch.enter(phase));
         enter("ordering");
-        if multiplier.iteration >= self.next_ordering && self.is_crowded() {
-            self.reorder(&order_by_similarity(&self.matrix, multiplier.control)?)?;
+        if multiplier.iteration >= self.next_ordering && self.has_long_columns() {
+            self.reorder(multiplier.control)?;
             // The flow changes less and less.
             self.next_ordering = (3 * multiplier.iteration).div_ceil(2);
         }
@@ -87,16 +88,20 @@ impl<'a> Component<'a> {
     }
 
     /// Whether long columns hold enough entries for the order of the nodes to matter.
-    fn is_crowded(&self) -> bool {
+    fn has_long_columns(&self) -> bool {
         let long = self.matrix.iter().map(Column::len).filter(|&len| len > SHORT);
         self.matrix.len() > SMALL_COMPONENT && long.sum::<usize>() > 2 * self.matrix.len()
     }
 
-    fn reorder(&mut self, order: &[u32]) -> Result<()> {
+    fn reorder(&mut self, control: &Control) -> Result<()> {
+        let order = &order_by_similarity(&self.matrix, control)?;
         let mut new_rows = memory::filled(order.len(), 0)?;
         (0..).zip(order).for_each(|(new, &old)| new_rows[old as usize] = new);
         let columns = self.matrix.par_iter_mut().with_min_len(GRAIN);
-        columns.for_each(|column| column.renumber_rows(&new_rows));
+        columns.try_for_each(|column| {
+            column.renumber_rows(&new_rows);
+            control.check()
+        })?;
         permute(self.nodes, order)?;
         permute(&mut self.matrix, order)?;
         permute(&mut self.settled, order)

@@ -6,7 +6,14 @@
 //!
 //! The three steps are fused column by column, so the unpruned product never exists. Each
 //! connected component has a matrix of its own and stops by itself, so its clusters do not depend
-//! on the rest of the graph, nor on the number of threads.
+//! on the rest of the graph, nor on the number of threads. From `product` down, a *node* is a
+//! position within its component, whose order changes so that similar columns lie side by side.
+//!
+//! | Columns | Kernel |
+//! |---|---|
+//! | With few products, or in a small component | `plain` |
+//! | Crowded, and unlike their neighbours | `hashed` |
+//! | Crowded, and like their neighbours | `panel`, with `tiles` and `strips` for shared sources |
 
 mod block;
 mod candidates;
@@ -124,7 +131,7 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     let multiplier = Multiplier::new(settings, &workspaces, control);
 
     control.stopwatch.enter("small components");
-    control.begin(1, small.len() as u64);
+    control.begin(0, small.len() as u64);
     let of_small = small.par_chunks_mut(SMALL_BATCH).map(|batch| {
         control.advance(batch.len() as u64);
         flow(Component::all(batch, &start)?, multiplier, &Control::default())

@@ -11,7 +11,7 @@ use super::sampling::{Draw, Sampler};
 use super::tiles::{add_tile, TileCache, Tiling};
 use crate::{memory, Result};
 
-/// A panel whose sources serve fewer lanes than this, on average, is slower than the plain kernel,
+/// A panel whose sources serve fewer lanes than this, on average, is slower than single columns,
 /// unless it can use the direct layout or its columns are flat.
 const LEAST_SHARING: f32 = 2.5;
 /// A column without an entry this large is flat: its sources keep hitting the same rows.
@@ -47,7 +47,8 @@ struct Source {
 }
 
 vectorized! {
-    /// `left` times `columns`, added to what the strips gave. `None` if they have little in common.
+    /// `left` times `columns`, added to what the strips gave.
+    /// `None` if they use no strip and have little in common.
     pub fn expand_panel<'a>(
         panel: &'a mut Panel,
         left: &Tiling,

@@ -14,9 +14,13 @@ use super::Settings;
 use crate::control::Control;
 use crate::{memory, Result};
 
-/// Components up to this size always take the plain kernel.
+/// Components up to this size keep their order and always take the plain kernel.
 pub const SMALL_COMPONENT: usize = 64;
-/// A column that takes more products than this goes to the panel kernel.
+/// Without pruning, components up to this size take the plain kernel too.
+const SMALL_EXACT_COMPONENT: usize = 256;
+/// Strips round their values, which breaks symmetries, and gain little in smaller components.
+const LEAST_FOR_STRIPS: usize = 1000;
+/// A column that takes more products than this is *crowded*, and leaves the plain kernel.
 const CROWDED: usize = 1000;
 /// Columns in one task.
 const BATCH: usize = 2 * WIDTH;
@@ -153,7 +157,8 @@ impl<'a> Multiplier<'a> {
         };
         let mut results = memory::collect(wanted.iter().map(|_| Finished::default()))?;
         let product = &Product { left, right, rule, control };
-        if left.len() <= SMALL_COMPONENT {
+        let is_exact = self.settings.pruning.is_none();
+        if left.len() <= if is_exact { SMALL_EXACT_COMPONENT } else { SMALL_COMPONENT } {
             self.workspaces.mine().multiply_light(product, wanted, &mut results)?;
             return Ok(results);
         }
@@ -168,9 +173,9 @@ impl<'a> Multiplier<'a> {
             return Ok(results);
         }
 
-        let waves = Waves::new(right, crowded, BATCH)?;
+        let waves = Waves::new(right, crowded, BATCH, control)?;
         let strips = match &mut factors {
-            Factors::Square(matrix) if rule.tolerance.packs => {
+            Factors::Square(matrix) if rule.tolerance.packs && matrix.len() >= LEAST_FOR_STRIPS => {
                 self.move_into_strips(matrix, crowded, crowded_results, rule.tolerance.cutoff)?
             }
             _ => Strips::default(),
@@ -229,8 +234,7 @@ impl<'a> Multiplier<'a> {
     }
 }
 
-/// Moves to the front the columns that take enough products to pay for the panel kernel.
-/// Both kinds keep their order.
+/// Moves the crowded columns to the front. Both kinds keep their order.
 fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Result<usize> {
     let is_crowded = |&node: &u32| {
         let column = &right[node as usize];

@@ -1,4 +1,4 @@
-//! The strip kernel: 64 columns at once, exactly, for the sources that most of them share.
+//! The strip kernel: 64 columns at once, without sampling, for the sources that most of them share.
 //!
 //! A *strip* holds 128 sources row by row, so the 64 sums of a row stay in registers while all its
 //! entries are added. An entry then costs about what it costs a panel of only eight columns.
@@ -96,6 +96,7 @@ pub struct Strips {
 
 impl Strips {
     pub fn new(matrix: &[Column], members: &[u32], control: &Control) -> Result<Self> {
+        memory::claim(2 * members.len().div_ceil(DEPTH) * size_of::<Strip>())?;
         let strips = members.par_chunks(DEPTH).map_init(Places::default, |places, sources| {
             control.check()?;
             Strip::new(matrix, sources, places)

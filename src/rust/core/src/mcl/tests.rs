@@ -168,7 +168,7 @@ fn waves_free_a_column_only_after_its_last_use() {
     // Families of 3,000 nodes, in waves of 3,750.
     let mut matrix = random_matrix(15_000, 3000, 300, 8.0, true);
     let nodes: Vec<u32> = (0..15_000).collect();
-    let waves = Waves::new(&matrix, &nodes, 10).unwrap();
+    let waves = Waves::new(&matrix, &nodes, 10, &Control::default()).unwrap();
     assert_eq!(waves.size, 3750);
     for (wave, first_needed) in [(0, 3000), (1, 6000), (2, 9000), (3, 15_000)] {
         waves.free(&mut matrix, &nodes, wave);

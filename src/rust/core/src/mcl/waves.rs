@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::column::Column;
+use crate::control::Control;
 use crate::{memory, Result, GRAIN};
 
 const WAVES: usize = 4;
@@ -21,12 +22,12 @@ pub struct Waves {
 
 impl Waves {
     /// `nodes` are the columns to be replaced. A wave takes a multiple of `unit` of them.
-    pub fn new(matrix: &[Column], nodes: &[u32], unit: usize) -> Result<Self> {
+    pub fn new(matrix: &[Column], nodes: &[u32], unit: usize, control: &Control) -> Result<Self> {
         let is_large = matrix.iter().map(Column::len).sum::<usize>() >= LARGE_MATRIX;
         let size = nodes.len().div_ceil(if is_large { WAVES } else { 1 }).next_multiple_of(unit);
         let last_use = memory::collect(matrix.iter().map(|_| AtomicU8::new(0)))?;
         for (wave, nodes) in (0..).zip(nodes.chunks(size)).skip(1) {
-            nodes.par_iter().with_min_len(GRAIN / 8).for_each(|&node| {
+            nodes.par_iter().with_min_len(GRAIN / 8).try_for_each(|&node| {
                 // Reading first keeps the threads from fighting over cache lines.
                 let mark = |node: u32| {
                     if last_use[node as usize].load(Relaxed) != wave {
@@ -35,7 +36,8 @@ impl Waves {
                 };
                 mark(node);
                 matrix[node as usize].for_each(|row, _| mark(row));
-            });
+                control.check()
+            })?;
         }
         Ok(Self { size, last_use })
     }

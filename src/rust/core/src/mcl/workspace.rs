@@ -89,7 +89,7 @@ impl Workspace {
         let panels = nodes.chunks(LANES).zip(columns.chunks(LANES)).zip(results.chunks_mut(LANES));
         for (index, ((nodes, columns), results)) in panels.enumerate() {
             product.control.check()?;
-            let started = has_strips.then(|| self.block.panel(index));
+            let started = (has_strips && self.block.uses_strips()).then(|| self.block.panel(index));
             let sampler = Sampler::new(cutoff, nodes[0]);
             let lanes = nodes.iter().zip(columns).zip(results);
             if let Some(sums) = expand_panel(&mut self.panel, tiling, columns, started, sampler)? {
