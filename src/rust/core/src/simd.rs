@@ -1,4 +1,4 @@
-//! Vector instructions chosen at run time.
+//! Vector instructions chosen at run time, and prefetching.
 
 /// Compiles a function for each instruction set and calls the best one that the processor has.
 ///
@@ -19,4 +19,14 @@ macro_rules! vectorized {
         )]
         $function
     };
+}
+
+/// Asks the processor to start loading a cache line.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
 }

@@ -29,6 +29,8 @@ pub trait Clusters {
     /// Makes sure of two empty slots, and fails if the run was interrupted. Fresh terms stay so.
     fn make_room(&mut self) -> Result<()>;
 
+    /// Hints that the nodes after this one are selected next, in order.
+    fn look_ahead(&self, _node: usize) {}
     /// Chooses the node that the next four methods concern.
     fn select(&mut self, node: usize) -> Result<()>;
     /// Adds to each other slot's score at least the gain of having the node there, and returns at
@@ -99,6 +101,7 @@ pub fn sweep(clusters: &mut dyn Clusters, sharpness: f64, rng: &mut Generator) -
             draw.weights.resize(width, 0.0);
         }
         clusters.select(node)?;
+        clusters.look_ahead(node);
         let home = clusters.partition().slot_of(node);
         let chosen = draw.relabel(clusters, home, rng);
         if chosen != home {

@@ -2,6 +2,7 @@
 
 use super::batch::Batch;
 use super::blocks::Blocks;
+use super::cells::Cell;
 use super::conditional::{add_upper_bounds, bound_join, Visit};
 use super::contrast::contrast;
 use super::degrees::add_degree_bounds;
@@ -13,7 +14,14 @@ use super::profile::Profile;
 use super::sketch::{self, Sketch};
 use super::state::State;
 use super::Generator;
+use crate::simd::prefetch;
 use crate::Result;
+
+/// With more nodes than this, a sweep would wait for its neighbours' labels to come from memory.
+const CACHED_LABELS: usize = 1 << 15;
+/// How many nodes ahead the cells that name those neighbours are fetched.
+const CELLS_AHEAD: usize = 4;
+const CELLS_PER_LINE: usize = 64 / size_of::<Cell>();
 
 pub struct Nodes<'s, 'a> {
     state: &'s mut State<'a>,
@@ -62,6 +70,27 @@ impl Clusters for Nodes<'_, '_> {
             self.state.refresh()?;
         }
         self.state.control.check()
+    }
+
+    fn look_ahead(&self, node: usize) {
+        if node + CELLS_AHEAD >= self.node_type().size {
+            return;
+        }
+        for blocks in &self.state.blocks {
+            for side in blocks.relation.sides_of(self.node_type) {
+                let labels = &blocks.ends(side, &self.state.partitions)[1].labels;
+                if labels.len() > CACHED_LABELS {
+                    let cells = |ahead| blocks.relation.links.of(side, node + ahead);
+                    cells(CELLS_AHEAD)
+                        .iter()
+                        .step_by(CELLS_PER_LINE)
+                        .for_each(|cell| prefetch(cell));
+                    for cell in cells(1) {
+                        prefetch(labels.as_ptr().wrapping_add(cell.node as usize));
+                    }
+                }
+            }
+        }
     }
 
     fn select(&mut self, node: usize) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use super::sampling::Draw;
+use crate::simd::prefetch;
 use crate::{memory, Result};
 
 /// Columns longer than this are stored by falling value, to within an eighth of an octave.
@@ -191,16 +192,6 @@ impl Column {
         };
         prefetch(start);
         prefetch(start.wrapping_add(64));
-    }
-}
-
-/// Asks the processor to start loading a cache line.
-#[inline(always)]
-pub fn prefetch<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 

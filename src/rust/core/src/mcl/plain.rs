@@ -3,8 +3,9 @@
 //! Its sums do not depend on the order of the nodes, so a node that is tied between two clusters
 //! stays tied. It serves the columns that are cheap, and is the oracle for the other kernels.
 
-use super::column::{prefetch, Column, Entry, SHORT};
+use super::column::{Column, Entry, SHORT};
 use super::prune::{Rule, Summary};
+use crate::simd::prefetch;
 use crate::{memory, Result};
 
 #[derive(Default)]

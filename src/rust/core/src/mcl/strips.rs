@@ -5,11 +5,12 @@
 
 use rayon::prelude::*;
 
-use super::column::{prefetch, Column};
+use super::column::Column;
 use super::lanes::LANES;
 use super::places::Places;
 use crate::components::Groups;
 use crate::control::Control;
+use crate::simd::prefetch;
 use crate::{memory, Result};
 
 /// The columns in a block.
