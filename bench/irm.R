@@ -1,7 +1,9 @@
 # irm_gibbs() beside graph-tool, in CPU seconds on one thread. The real graphs are in the folder
 # FLOWBLOCKS_DATA, and are left out where it is absent.
 #
-#   Rscript bench/irm.R [sweep] [cold] [scale] [spread]
+#   Rscript bench/irm.R [sweep] [cold] [scale] [spread] [CHAINS]
+#
+# CHAINS is the number of chains whose spread is measured. The default of 4 gives only a rough SD.
 
 library(flowblocks)
 options(flowblocks.threads = 1)
@@ -122,7 +124,7 @@ bench_spread <- function() {
   rows <- Map(function(graph, name) {
     set.seed(1)
     sweeps <- if (name == "wiki-Vote") 100 else 400
-    seconds <- cpu(fit <- irm_gibbs(graph, sweeps, progress = FALSE))
+    seconds <- cpu(fit <- irm_gibbs(graph, sweeps, chains = chains, progress = FALSE))
     found <- irm_diagnostics(fit)
     data.frame(
       graph = name, seconds, log_joint = round(mean(found$log_joint)),
@@ -130,9 +132,12 @@ bench_spread <- function() {
       effective_draws_per_second = found$ess / seconds
     )
   }, graphs, names(graphs))
-  show("Four chains", rows)
+  show(paste(chains, "chains"), rows)
 }
 
 parts <- list(sweep = bench_sweep, cold = bench_cold, scale = bench_scale, spread = bench_spread)
-chosen <- commandArgs(trailingOnly = TRUE)
+arguments <- commandArgs(trailingOnly = TRUE)
+is_count <- grepl("^[0-9]+$", arguments)
+chains <- c(as.integer(arguments[is_count]), 4)[1]
+chosen <- arguments[!is_count]
 for (part in if (length(chosen) > 0) chosen else names(parts)) parts[[part]]()
