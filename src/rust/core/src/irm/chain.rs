@@ -16,7 +16,7 @@ use crate::control::Control;
 use crate::{memory, Result};
 
 /// A longer warm-up also buys a longer search.
-const WARMUP_PER_GENERATION: usize = 60;
+const WARMUP_PER_GENERATION: usize = 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {

@@ -21,18 +21,20 @@ use super::Generator;
 use crate::{memory, Result};
 
 /// What the first descent, and each generation, count as in the progress report.
-pub const SWEEPS_PER_DESCENT: usize = 70;
+pub const SWEEPS_PER_DESCENT: usize = 50;
 
-/// Rounds of sweeps, merges and splits in the first descent, and in each later one.
+/// Rounds of sweeps, merges and splits in the first descent, in the next two, and in a generation.
+/// Many short generations end closer together than a few thorough ones.
 const FIRST_ROUNDS: usize = 14;
 const LATER_ROUNDS: usize = 8;
+const GENERATION_ROUNDS: usize = 4;
 
 /// A smaller gain in log joint only undoes the noise of the last sweep.
 const CLEAR_GAIN: f64 = 15.0;
 
 /// The power of the conditionals at which a partition melts, and the steps in which it cools.
 const MELTED: f64 = 0.3;
-const COOLING_STEPS: usize = 8;
+const COOLING_STEPS: usize = 6;
 
 impl State<'_> {
     /// Needs, and leaves, fresh terms.
@@ -111,7 +113,8 @@ impl State<'_> {
             rounds += usize::from(!free_round);
             calm_rounds = if changes == 0 { calm_rounds + 1 } else { 0 };
             if calm_rounds == 4 {
-                return Ok(moved * 50 < nodes);
+                // A real network's poorer optima can be so rigid that only 2% of the nodes move.
+                return Ok(moved * 50 < nodes.min(200 + nodes / 4));
             }
         }
         Ok(false)
@@ -131,19 +134,17 @@ impl State<'_> {
     }
 
     fn breed(&mut self, rng: &mut Generator) -> Result<()> {
-        let (parents, parameters) = (self.labels()?, self.parameters());
+        let parents = self.labels()?;
         for step in 0..=COOLING_STEPS {
             self.sweep_all(3, MELTED + (1.0 - MELTED) * step as f64 / COOLING_STEPS as f64, rng)?;
-            self.update_rest(rng)?;
         }
         let pieces = parents
             .iter()
             .zip(&self.partitions)
             .map(|(first, second)| common_pieces(first, second));
         let pieces = pieces.collect::<Result<Vec<_>>>()?;
-        self.set_parameters(&parameters);
         self.restart(&pieces)?;
-        self.descend(LATER_ROUNDS, rng).map(drop)
+        self.descend(GENERATION_ROUNDS, rng).map(drop)
     }
 
     fn restart(&mut self, labels: &[Vec<u32>]) -> Result<()> {
