@@ -31,7 +31,9 @@ graph_file <- function(name) {
     set.seed(2027)
     return(write_abc(generators[[name]]()))
   }
-  candidates <- paste0(c("graphs/", "relations/"), name, c(".abc.gz", ".edges.tsv.gz"))
+  candidates <- paste0(
+    c("graphs/", "relations/", "relations/"), name, c(".abc.gz", ".edges.tsv.gz", ".edges.tsv")
+  )
   found <- Filter(file.exists, file.path(Sys.getenv("FLOWBLOCKS_DATA"), candidates))
   if (length(found) == 0) {
     message("Skipping ", name, ": it is not in the folder FLOWBLOCKS_DATA.")
