@@ -15,6 +15,8 @@ const EMPTY: Entry = Entry { row: u32::MAX, value: 0.0 };
 /// A row whose slot is taken moves on by this many. It is odd, so it reaches every slot, and long,
 /// so it leaves the run of slots that similar nodes fill.
 const STRIDE: usize = 0x9E37_79B9;
+/// Products are listed and then added in rounds of about this many, which bounds their memory.
+const ROUND: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Hashed {
@@ -25,6 +27,8 @@ pub struct Hashed {
     values: Vec<f32>,
     /// All empty between calls.
     table: Vec<Entry>,
+    /// Those in use, in the order of their first use.
+    slots: Vec<u32>,
     entries: Vec<Entry>,
 }
 
@@ -38,8 +42,18 @@ vectorized! {
         sampler: Sampler,
     ) -> Result<(&'a [Entry], Summary)> {
         hashed.plan(matrix, column, sampler)?;
-        let products = hashed.list_products(matrix)?;
-        let touched = hashed.add_by_row(products, matrix.len())?;
+        let mut next = 0;
+        let mut products = hashed.list_products(matrix, &mut next)?;
+        // If there are more products to come, each row gets a slot of its own.
+        let room = if next == column.len() { 2 * products } else { usize::MAX };
+        let mask = matrix.len().min(room).next_power_of_two() - 1;
+        memory::grow(&mut hashed.table, mask + 1, EMPTY)?;
+        let mut touched = 0;
+        while products > 0 {
+            touched = hashed.add_by_row(products, mask, touched)?;
+            products = hashed.list_products(matrix, &mut next)?;
+        }
+        hashed.empty_table(touched)?;
         let whole = summarise(&hashed.values[..touched], rule.pruning.threshold);
         Ok((keep_candidates(&mut hashed.entries[..touched], &whole, rule), whole))
     }
@@ -58,13 +72,16 @@ impl Hashed {
         Ok(())
     }
 
+    /// Lists the products of the sources from `next` on, until there are enough for a round.
     #[inline(always)]
-    fn list_products(&mut self, matrix: &[Column]) -> Result<usize> {
+    fn list_products(&mut self, matrix: &[Column], next: &mut usize) -> Result<usize> {
         let mut count = 0;
-        for (index, &(source, draw)) in self.plan.iter().enumerate() {
-            if let Some(&(ahead, draw)) = self.plan.get(index + LOOKAHEAD) {
+        while count < ROUND && *next < self.plan.len() {
+            if let Some(&(ahead, draw)) = self.plan.get(*next + LOOKAHEAD) {
                 matrix[ahead.row as usize].prefetch(draw);
             }
+            let (source, draw) = self.plan[*next];
+            *next += 1;
             let column = &matrix[source.row as usize];
             memory::grow(&mut self.rows, count + column.len(), 0)?;
             memory::grow(&mut self.values, count + column.len(), 0.0)?;
@@ -85,32 +102,35 @@ impl Hashed {
         Ok(count)
     }
 
-    /// Leaves the sums in `entries` and again in `values`, and returns their number.
+    /// Adds the listed products to the `touched` slots in use, and returns their new number.
     #[inline(always)]
-    fn add_by_row(&mut self, products: usize, row_count: usize) -> Result<usize> {
-        let mask = row_count.min(2 * products).next_power_of_two() - 1;
-        memory::grow(&mut self.table, mask + 1, EMPTY)?;
-        let (table, rows) = (&mut self.table[..=mask], &mut self.rows[..products]);
-        let mut touched = 0;
-        for (index, &value) in self.values[..products].iter().enumerate() {
-            let row = rows[index];
+    fn add_by_row(&mut self, products: usize, mask: usize, mut touched: usize) -> Result<usize> {
+        memory::grow(&mut self.slots, touched + products, 0)?;
+        let (table, slots) = (&mut self.table[..=mask], &mut self.slots[..]);
+        for (&row, &value) in self.rows[..products].iter().zip(&self.values) {
             let mut slot = row as usize & mask;
             // One test for "neither this row's nor empty", since either alone is unpredictable.
             while (table[slot].row ^ row).min(!table[slot].row) != 0 {
                 slot = slot.wrapping_add(STRIDE) & mask;
             }
-            // The rows that have been read make room for the list of slots in use.
-            rows[touched] = slot as u32;
+            slots[touched] = slot as u32;
             touched += usize::from(table[slot].row != row);
             table[slot] = Entry { row, value: table[slot].value + value };
         }
+        Ok(touched)
+    }
+
+    /// Moves the sums into `entries`, and again into `values`.
+    #[inline(always)]
+    fn empty_table(&mut self, touched: usize) -> Result<()> {
         memory::grow(&mut self.entries, touched, EMPTY)?;
+        memory::grow(&mut self.values, touched, 0.0)?;
         let sums = self.entries.iter_mut().zip(&mut self.values);
-        for (&slot, (entry, value)) in rows[..touched].iter().zip(sums) {
-            *entry = std::mem::replace(&mut table[slot as usize & mask], EMPTY);
+        for (&slot, (entry, value)) in self.slots[..touched].iter().zip(sums) {
+            *entry = std::mem::replace(&mut self.table[slot as usize], EMPTY);
             *value = entry.value;
         }
-        Ok(touched)
+        Ok(())
     }
 }
 

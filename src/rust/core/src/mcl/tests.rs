@@ -115,8 +115,8 @@ fn every_path_of_the_panel_kernel_matches_the_plain_one() {
 
 #[test]
 fn the_hashed_kernel_matches_the_plain_one() {
-    // The last two have more rows than the table has slots, so rows collide.
-    for (n, len) in [(600, 101), (20_000, 27), (40_000, 100)] {
+    // The first takes three rounds. The last two have more rows than slots, so rows collide.
+    for (n, len) in [(600, 400), (600, 101), (20_000, 27), (40_000, 100)] {
         let matrix = random_matrix(n, n, len, 8.0, true);
         for pruning in [Pruning::NONE, Pruning::new(1e-4, 40, 60, 0.9)] {
             let rule = Rule { pruning, inflation: 1.7, tolerance: EXACT, node_count: n };
