@@ -98,3 +98,32 @@ test_that("nations are fitted with their features, and predict hidden cells", {
   error <- function(predicted) mean((predicted - dealings[hidden])^2)
   expect_lt(error(predict(fit, hidden)), 0.7 * error(mean(dealings, na.rm = TRUE)))
 })
+
+test_that("split-merge moves find faint groups among large counts", {
+  groups <- rep(1:4, 15)
+  for (mean in c(1e4, 1e6)) {
+    set.seed(1)
+    rates <- mean + 2 * sqrt(mean) * outer(groups, groups, "==")
+    counts <- matrix(stats::rpois(3600, rates), 60)
+    fit <- irm_gibbs(counts, model = "poisson", init = "one")
+    expect_equal(ari(fit$membership, groups), 1)
+  }
+})
+
+test_that("a node is drawn from its conditional among many clusters of large counts", {
+  set.seed(1)
+  counts <- matrix(stats::rpois(301 * 2, 1000), 301)
+  rows <- c(rep(1:150, 2), NA)
+  priors <- list(x = counts, model = "poisson", alpha = 1, a = 1, b = 0.001)
+  log_joint <- vapply(1:151, function(label) {
+    labels <- list(rows = replace(rows, 301, label), columns = 1:2)
+    do.call(irm_log_joint, c(priors, list(labels)))
+  }, 0)
+  chances <- proportions(exp(log_joint - max(log_joint)))
+  fit <- do.call(irm_gibbs, c(priors, list(
+    sweeps = 4000, warmup = 0, chains = 1, given = list(rows = rows, columns = 1:2)
+  )))
+  draws <- irm_draws(fit)
+  joined <- apply(draws, 1, function(labels) match(labels[301], labels[1:150], nomatch = 151))
+  expect_lt(max(abs(cumsum(tabulate(joined, 151) / length(joined) - chances))), 0.03)
+})

@@ -13,6 +13,9 @@ use super::state::State;
 use super::Generator;
 use crate::{memory, Result};
 
+/// Each rejection weighs all slots again. After this many, exact gains for all are cheaper.
+const MOST_REJECTIONS: usize = 64;
+
 /// How a gain is known. The bounds are several times quicker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
@@ -133,7 +136,7 @@ impl Draw {
         let home_prior = self.set_log_priors(clusters, home);
         let staying = clusters.add_bounds(&mut self.scores);
         self.scores[home] = f64::NEG_INFINITY;
-        let mut lifted = false;
+        let (mut lifted, mut rejections) = (false, 0);
         let chosen = loop {
             let (top, totals) = weigh(&self.scores.lines, self.sharpness, &mut self.weights.lines);
             let level_of = |weight: f64| top + ln(weight) / self.sharpness;
@@ -163,11 +166,25 @@ impl Draw {
                 break slot;
             }
             self.scores[slot] = prior + gain;
+            rejections += 1;
+            if rejections == MOST_REJECTIONS {
+                self.make_exact(clusters);
+            }
         };
         if lifted {
             clusters.place(chosen);
         }
         chosen
+    }
+
+    /// Replaces every bound by the lifted node's exact log weight.
+    fn make_exact(&mut self, clusters: &mut dyn Clusters) {
+        for slot in 0..clusters.partition().width() {
+            if self.scores[slot] != f64::NEG_INFINITY {
+                let prior = clusters.partition().log_weight(slot, 0.0);
+                self.scores[slot] = prior + clusters.join_gain(slot, Precision::Exact);
+            }
+        }
     }
 
     /// Sets the scores to the restaurant's log weights, and returns that of staying at `home`.

@@ -17,6 +17,8 @@ use super::partition::Partition;
 use super::Generator;
 use crate::{memory, Result};
 
+/// Bounds on a gain that lie further apart than this, as with large counts, would hide the odds.
+const MOST_SLACK: f64 = 8.0;
 /// The deals before the last, in the half of the proposals that have any.
 pub const REHEARSALS: usize = 2;
 /// The share of those that start from a guess at the split, rather than from the anchors alone.
@@ -280,11 +282,12 @@ impl<'c> Regrouper<'c> {
     /// Roughly the lifted node's log odds of the second slot against the first. A proposal may use
     /// any odds, so long as its reverse uses the same.
     fn log_odds(&mut self, slots: [usize; 2]) -> f64 {
-        let [first, second] = slots.map(|slot| {
-            self.clusters.join_gain(slot, Precision::Upper)
-                + self.clusters.partition().log_sizes[slot]
-        });
-        second - first
+        let mut gains = slots.map(|slot| self.clusters.join_gain(slot, Precision::Upper));
+        if gains[0] - self.clusters.join_gain(slots[0], Precision::Lower) > MOST_SLACK {
+            gains = slots.map(|slot| self.clusters.join_gain(slot, Precision::Exact));
+        }
+        let log_sizes = &self.clusters.partition().log_sizes;
+        (gains[1] + log_sizes[slots[1]]) - (gains[0] + log_sizes[slots[0]])
     }
 
     /// Keeps the pool's nodes in the two slots, or else takes them back.
