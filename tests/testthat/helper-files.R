@@ -15,7 +15,7 @@ gzipped <- function(lines, extension = ".gz") {
 }
 
 # Runs one of the mcl suite's programs, and returns what it prints.
-run_reference <- function(program, ...) {
+run_program <- function(program, ...) {
   testthat::skip_if_not(nzchar(Sys.which(program)), paste(program, "is not installed"))
   system2(program, shQuote(c(...)), stdout = TRUE, stderr = FALSE)
 }
@@ -38,7 +38,7 @@ mci_file <- function(records, dimensions = "3x3", domains = NULL) {
 expect_clm_scores <- function(graph_file, fit) {
   path <- tempfile()
   write_clusters(fit, path, format = "native")
-  printed <- strsplit(run_reference("clm", "info", graph_file, path), " +")[[1]]
+  printed <- strsplit(run_program("clm", "info", graph_file, path), " +")[[1]]
   scores <- partition_scores(read_mci(graph_file), unname(fit$membership), directed = TRUE)
   ours <- sprintf("%s=%.5f", c("mod", "eff", "mf", "af"), unlist(scores[4:7]))
   testthat::expect_setequal(ours, printed[1:4])

@@ -8,7 +8,7 @@ as_labelled <- function(lines) {
 
 distance_from_reference <- function(fit, path, ...) {
   flags <- unlist(strsplit(paste(...), " ", fixed = TRUE))
-  reference <- as_labelled(run_reference("mcl", path, "--abc", flags, "-o", "-"))
+  reference <- as_labelled(run_program("mcl", path, "--abc", flags, "-o", "-"))
   partition_distance(fit$membership, reference[fit$names])
 }
 
@@ -24,7 +24,7 @@ test_that("small graphs full of ties get the program's clusters, in its order", 
     path <- local_abc(edges)
     for (overlap in c("cut", "split")) {
       fit <- mcl(edges, overlap = overlap)
-      printed <- run_reference("mcl", path, "--abc", "-overlap", overlap, "-o", "-")
+      printed <- run_program("mcl", path, "--abc", "-overlap", overlap, "-o", "-")
       expect_equal(fit$membership, as_labelled(printed)[fit$names])
     }
   }

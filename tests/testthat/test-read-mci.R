@@ -16,7 +16,7 @@ test_that("a record becomes a row, named by its id or label", {
 test_that("what mcxload writes has the arcs of its input", {
   edges <- edges_of("a-b:2 b-c:0.5 c-a:3 d-a")
   files <- c(file_of(do.call(paste, edges)), tempfile(), tempfile())
-  run_reference("mcxload", "-abc", files[1], "-o", files[2], "-write-tab", files[3])
+  run_program("mcxload", "-abc", files[1], "-o", files[2], "-write-tab", files[3])
   graph <- as.matrix(read_mci(files[2], files[3]))
   expect_equal(graph[cbind(edges$from, edges$to)], edges$weight)
   expect_equal(sum(graph != 0), 4)

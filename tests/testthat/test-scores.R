@@ -16,7 +16,7 @@ test_that("scores are those of clm info, with loops, directions and lone nodes",
   set.seed(1)
   edges <- data.frame(from = sample(60, 200, TRUE), to = sample(70, 200, TRUE), weight = runif(200))
   graph <- tempfile()
-  run_reference("mcxload", "-abc", file_of(c(do.call(paste, edges), "1 1 9")), "-o", graph)
+  run_program("mcxload", "-abc", file_of(c(do.call(paste, edges), "1 1 9")), "-o", graph)
   expect_clm_scores(graph, mcl(read_mci(graph), 1.6))
 })
 

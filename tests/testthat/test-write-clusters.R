@@ -19,7 +19,7 @@ test_that("the file is that of mcl --abc, byte for byte", {
   for (name in c("yeast-gavin", "yeast-krogan", "yeast-coexpression")) {
     packed <- shared_data("graphs", paste0(name, ".abc.gz"))
     files <- c(tempfile(), tempfile())
-    run_reference("mcl", file_of(readLines(packed)), "--abc", "-o", files[1])
+    run_program("mcl", file_of(readLines(packed)), "--abc", "-o", files[1])
     write_clusters(mcl(read_edges(packed)), files[2])
     expect_identical(readBin(files[2], "raw", 1e6), readBin(files[1], "raw", 1e6), label = name)
   }
@@ -32,9 +32,9 @@ test_that("the native file keeps a graph's own ids, and clm reads it", {
   ))
   files <- c(tempfile(), tempfile())
   write_clusters(mcl(read_mci(graph), directed = TRUE), files[1], format = "native")
-  run_reference("mcl", graph, "-o", files[2])
+  run_program("mcl", graph, "-o", files[2])
   expect_identical(read_mci(files[1]), read_mci(files[2]))
-  expect_match(run_reference("clm", "dist", files), "^d=0\t")
+  expect_match(run_program("clm", "dist", files), "^d=0\t")
 })
 
 test_that("a failure leaves the old file, and nothing else", {
