@@ -64,11 +64,32 @@ impl LaneRows {
     ) -> Result<()> {
         self.reset(row_count, false)?;
         for (lane, column) in columns.enumerate() {
-            let mut weights = [0.0; LANES];
-            weights[lane] = 1.0;
-            self.add(Sample { column, weights, draw: Draw::WHOLE })?;
+            self.make_room(column.len())?;
+            let (lanes, rows, places) =
+                (&mut self.lanes[..], &mut self.rows[..], &mut self.places[..]);
+            let mut len = self.len as u32;
+            // No branch, since whether a row is new cannot be predicted.
+            column.for_each(
+                #[inline(always)]
+                |row, value| {
+                    let place = places[row as usize].min(len);
+                    (places[row as usize], rows[place as usize]) = (place, row);
+                    lanes[place as usize].as_array_mut()[lane % LANES] = value;
+                    len += u32::from(place == len);
+                },
+            );
+            self.len = len as usize;
         }
         Ok(())
+    }
+
+    /// For `extra` more rows in the compact layout. Returns the number of places that makes.
+    #[inline(always)]
+    fn make_room(&mut self, extra: usize) -> Result<usize> {
+        let room = self.places.len().min(self.len + extra);
+        memory::grow(&mut self.lanes, room, Lanes::ZERO)?;
+        memory::grow(&mut self.rows, room, 0)?;
+        Ok(room)
     }
 
     #[inline(always)]
@@ -81,9 +102,7 @@ impl LaneRows {
             );
             return Ok(());
         }
-        let room = self.places.len().min(self.len + update.len());
-        memory::grow(&mut self.lanes, room, Lanes::ZERO)?;
-        memory::grow(&mut self.rows, room, 0)?;
+        let room = self.make_room(update.len())?;
         let (lanes, rows) = (&mut self.lanes[..room], &mut self.rows[..room]);
         let (places, mut len) = (&mut self.places[..], self.len);
         update.apply(

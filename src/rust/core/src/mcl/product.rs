@@ -23,7 +23,7 @@ const LEAST_FOR_STRIPS: usize = 1000;
 /// A column that takes more products than this is *crowded*, and leaves the plain kernel.
 const CROWDED: usize = 1000;
 /// Columns in one task.
-const BATCH: usize = 2 * WIDTH;
+pub const BATCH: usize = 2 * WIDTH;
 /// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
 const STEADY_ITERATIONS: usize = 40;
 const INFLATION_CREEP: f64 = 1.001;
@@ -173,15 +173,15 @@ impl<'a> Multiplier<'a> {
             return Ok(results);
         }
 
-        let waves = Waves::new(right, crowded, BATCH, control)?;
+        let waves = Waves::plan(right, crowded, control)?;
         let strips = match &mut factors {
             Factors::Square(matrix) if rule.tolerance.packs && matrix.len() >= LEAST_FOR_STRIPS => {
                 self.move_into_strips(matrix, crowded, crowded_results, rule.tolerance.cutoff)?
             }
             _ => Strips::default(),
         };
-        let parts = crowded.chunks(waves.size).zip(crowded_results.chunks_mut(waves.size));
-        for (wave, (nodes, results)) in (0..).zip(parts) {
+        for (wave, span) in waves.spans.iter().enumerate() {
+            let (nodes, results) = (&crowded[span.clone()], &mut crowded_results[span.clone()]);
             if let (1.., Factors::Square(matrix)) = (wave, &mut factors) {
                 waves.free(matrix, crowded, wave - 1);
             }

@@ -76,13 +76,13 @@ fn blocks_per_strip(
     control: &Control,
 ) -> Result<Vec<AtomicU32>> {
     let slots = Slots::new(matrix.len(), members)?;
-    let counts = memory::collect(members.chunks(DEPTH).map(|_| AtomicU32::new(0)))?;
+    // One more strip stands for none, which saves a branch that cannot be predicted.
+    let none = members.len().div_ceil(DEPTH) as u32;
+    let counts = memory::collect((0..none + 1).map(|_| AtomicU32::new(0)))?;
     order.par_chunks(WIDTH).try_for_each_init(Places::default, |used, block| {
         used.reset(counts.len())?;
         for &node in block {
-            matrix[node as usize].for_each(|row, _| {
-                slots.of(row).map(|(strip, _)| used.place(strip));
-            });
+            matrix[node as usize].for_each(|row, _| _ = used.place(slots.strip_of(row).min(none)));
         }
         for &strip in used.items() {
             counts[strip as usize].fetch_add(1, Relaxed);

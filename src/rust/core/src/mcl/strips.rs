@@ -81,6 +81,12 @@ impl Slots {
         Ok(Self(slots))
     }
 
+    /// Beyond the last strip for a source that is in none.
+    #[inline(always)]
+    pub fn strip_of(&self, node: u32) -> u32 {
+        self.0[node as usize] / DEPTH as u32
+    }
+
     /// A source's strip, and its place in that strip.
     #[inline(always)]
     pub fn of(&self, node: u32) -> Option<(u32, usize)> {

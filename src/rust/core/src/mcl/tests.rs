@@ -165,14 +165,33 @@ fn strips_are_chosen_for_shared_sources_only() {
 
 #[test]
 fn waves_free_a_column_only_after_its_last_use() {
-    // Families of 3,000 nodes, in waves of 3,750.
-    let mut matrix = random_matrix(15_000, 3000, 300, 8.0, true);
-    let nodes: Vec<u32> = (0..15_000).collect();
-    let waves = Waves::new(&matrix, &nodes, 10, &Control::default()).unwrap();
-    assert_eq!(waves.size, 3750);
-    for (wave, first_needed) in [(0, 3000), (1, 6000), (2, 9000), (3, 15_000)] {
+    // Families of 3,072 nodes, in waves of 3,840.
+    let mut matrix = random_matrix(15_360, 3072, 300, 8.0, true);
+    let mut nodes: Vec<u32> = (0..15_360).collect();
+    let waves = Waves::plan(&matrix, &mut nodes, &Control::default()).unwrap();
+    assert_eq!(waves.spans, [0..3840, 3840..7680, 7680..11_520, 11_520..15_360]);
+    for (wave, first_needed) in [(0, 3072), (1, 6144), (2, 9216), (3, 15_360)] {
         waves.free(&mut matrix, &nodes, wave);
-        assert!((0..15_000).all(|node| (matrix[node].len() > 0) == (node >= first_needed)));
+        assert!((0..15_360).all(|node| (matrix[node].len() > 0) == (node >= first_needed)));
+    }
+}
+
+#[test]
+fn short_columns_that_need_every_family_go_in_the_first_wave() {
+    let mut matrix = random_matrix(15_360, 512, 400, 8.0, true);
+    let strays = random_matrix(15_360, 15_360, 60, 8.0, true);
+    let is_stray = |node: usize| node % 256 >= 192;
+    (0..15_360).filter(|&node| is_stray(node)).for_each(|node| matrix[node] = strays[node].clone());
+
+    let mut nodes: Vec<u32> = (0..15_360).collect();
+    let waves = Waves::plan(&matrix, &mut nodes, &Control::default()).unwrap();
+    let (first, rest): (Vec<u32>, Vec<u32>) =
+        (0..15_360).partition(|&node| is_stray(node as usize));
+    assert_eq!(nodes, [first, rest].concat());
+    waves.free(&mut matrix, &nodes, 0);
+    assert!(matrix[..2048].iter().all(|column| column.len() == 0));
+    for &node in &nodes[waves.spans[1].start..] {
+        matrix[node as usize].for_each(|row, _| assert!(matrix[row as usize].len() > 0));
     }
 }
 
