@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::clustering::Reading;
 use super::component::Component;
-use super::interpret::strong_arcs;
+use super::interpret;
 use super::product::{Multiplier, Report};
 use super::{FlowMatrix, Keep};
 use crate::control::Control;
@@ -11,8 +12,7 @@ use crate::{memory, Result};
 
 #[derive(Default)]
 pub struct Outcome {
-    /// Those of the last matrix.
-    pub strong_arcs: Vec<(u32, u32)>,
+    pub readings: Vec<Reading>,
     pub is_unfinished: bool,
     pub history: Vec<Report>,
     pub matrices: Vec<FlowMatrix>,
@@ -21,8 +21,8 @@ pub struct Outcome {
 impl Outcome {
     /// As if the components of both had run together. `other` must keep no matrices.
     pub fn merge(mut self, other: Self) -> Result<Self> {
-        memory::reserve(&mut self.strong_arcs, other.strong_arcs.len())?;
-        self.strong_arcs.extend(other.strong_arcs);
+        memory::reserve(&mut self.readings, other.readings.len())?;
+        self.readings.extend(other.readings);
         self.is_unfinished |= other.is_unfinished;
         memory::grow(&mut self.history, other.history.len(), Report::default())?;
         for (own, other) in self.history.iter_mut().zip(other.history) {
@@ -60,8 +60,8 @@ pub fn flow(
     }
     audience.stopwatch.enter("clusters");
     let is_unfinished = is_unfinished(&components);
-    let strong_arcs = strong_arcs(&components, multiplier.control)?;
-    Ok(Outcome { strong_arcs, is_unfinished, history, matrices })
+    let reading = interpret::read(&components, multiplier.settings.overlap, multiplier.control)?;
+    Ok(Outcome { readings: vec![reading], is_unfinished, history, matrices })
 }
 
 fn flow_matrix(components: &[Component]) -> Result<FlowMatrix> {

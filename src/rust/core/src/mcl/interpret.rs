@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
+use super::clustering::{Member, Reading};
 use super::column::Column;
 use super::component::Component;
 use super::Overlap;
@@ -16,37 +17,10 @@ use crate::{memory, Result};
 
 const NONE: u32 = u32::MAX;
 
-#[derive(Debug, PartialEq)]
-pub struct Clustering {
-    /// Clusters count from 0, by falling size and then by lowest member.
-    pub labels: Vec<u32>,
-    pub attractors: Vec<u32>,
-    /// `(node, cluster)` for each cluster of each node that reaches several, sorted.
-    pub ties: Vec<(u32, u32)>,
-}
-
-/// The arcs as `(from, to)`.
-pub fn strong_arcs(components: &[Component], control: &Control) -> Result<Vec<(u32, u32)>> {
-    let mut arcs = Vec::new();
-    for (node, column, rows) in components.iter().flat_map(Component::columns) {
-        control.check()?;
-        memory::reserve(&mut arcs, column.len())?;
-        for_each_arc(
-            column,
-            |row| rows[row as usize] == node,
-            |row| arcs.push((node, rows[row as usize])),
-        );
-    }
-    Ok(arcs)
-}
-
-/// The order of the `arcs` does not matter.
-pub fn clustering(
-    nodes: usize,
-    mut arcs: Vec<(u32, u32)>,
-    overlap: Overlap,
-    control: &Control,
-) -> Result<Clustering> {
+/// Within this file, a *node* is a position among the columns of all the `components`.
+pub fn read(components: &[Component], overlap: Overlap, control: &Control) -> Result<Reading> {
+    let (names, mut arcs) = strong_arcs(components, control)?;
+    let nodes = names.len();
     let mut is_attractor = memory::filled(nodes, false)?;
     arcs.iter().for_each(|&(from, to)| is_attractor[from as usize] |= from == to);
     let attracts = |node: u32| is_attractor[node as usize];
@@ -55,10 +29,11 @@ pub fn clustering(
     for &(from, to) in arcs.iter().filter(|&&(from, to)| attracts(from) && attracts(to)) {
         sets.join(from, to);
     }
-    // From here on, a system is named by its lowest attractor.
-    let mut attractors = memory::with_capacity(nodes)?;
-    attractors.extend((0..nodes as u32).filter(|&node| attracts(node)));
-    let systems = memory::collect(attractors.iter().map(|&node| (node, sets.find(node))))?;
+    // From here on, a system is the root of its attractors.
+    let mut systems = memory::with_capacity(nodes)?;
+    let attractors = (0..nodes as u32).filter(|&node| attracts(node));
+    systems.extend(attractors.map(|node| (node, sets.find(node))));
+    let system_names = lowest_names(&mut sets, &names)?;
     let mut system_sizes = memory::filled(nodes, 0u32)?;
     systems.iter().for_each(|&(_, system)| system_sizes[system as usize] += 1);
     arcs.retain(|&(from, _)| !attracts(from));
@@ -68,12 +43,14 @@ pub fn clustering(
     let mut ties = Vec::new();
     let mut first_with_pair = FxHashMap::default();
     for own in reached.chunk_by_mut(|a, b| a.0 == b.0) {
-        own.sort_unstable_by_key(|&(_, system)| (Reverse(system_sizes[system as usize]), system));
+        own.sort_unstable_by_key(|&(_, system)| {
+            (Reverse(system_sizes[system as usize]), system_names[system as usize])
+        });
         let (node, best) = own[0];
         has_system[node as usize] = true;
         if own.len() > 1 {
             memory::reserve(&mut ties, own.len())?;
-            ties.extend_from_slice(own);
+            ties.extend(own.iter().map(|tie| (names[tie.0 as usize], names[tie.1 as usize])));
         }
         if own.len() == 1 || overlap == Overlap::Cut {
             sets.join(node, best);
@@ -92,18 +69,46 @@ pub fn clustering(
         sets.join(from, to);
     }
 
-    let labels = labels_by_size(sets.into_labels())?;
-    ties.iter_mut().for_each(|tie| tie.1 = labels[tie.1 as usize]);
-    ties.sort_unstable();
-    Ok(Clustering { labels, attractors, ties })
+    let leaders = lowest_names(&mut sets, &names)?;
+    let members = (0..nodes as u32).map(|node| Member {
+        node: names[node as usize],
+        leader: leaders[sets.find(node) as usize],
+        is_attractor: attracts(node),
+    });
+    Ok(Reading { members: memory::collect(members)?, ties })
+}
+
+/// Each node's name in the graph, and the arcs as `(from, to)`.
+fn strong_arcs(components: &[Component], control: &Control) -> Result<(Vec<u32>, Vec<(u32, u32)>)> {
+    let (mut names, mut arcs) = (Vec::new(), Vec::new());
+    for component in components {
+        let first = names.len() as u32;
+        for (own_row, (name, column, _)) in (0..).zip(component.columns()) {
+            control.check()?;
+            memory::push(&mut names, name)?;
+            memory::reserve(&mut arcs, column.len())?;
+            for_each_arc(column, own_row, |row| arcs.push((first + own_row, first + row)));
+        }
+    }
+    Ok((names, arcs))
+}
+
+/// The lowest name in each set, at the place of its root.
+fn lowest_names(sets: &mut Sets, names: &[u32]) -> Result<Vec<u32>> {
+    let mut lowest = memory::filled(names.len(), NONE)?;
+    for (node, &name) in (0..).zip(names) {
+        let own = &mut lowest[sets.find(node) as usize];
+        *own = name.min(*own);
+    }
+    Ok(lowest)
 }
 
 /// Entries above the diagonal one are strong; of `k` strong ones, arcs hold `1 / (k + 1)` of them.
-fn for_each_arc(column: &Column, is_diagonal: impl Fn(u32) -> bool, mut emit: impl FnMut(u32)) {
+fn for_each_arc(column: &Column, own_row: u32, mut emit: impl FnMut(u32)) {
     let (mut diagonal, mut largest) = (0.0, 0.0f64);
     column.for_each(|row, value| {
         largest = largest.max(value.into());
-        if is_diagonal(row) {
+        if row == own_row {
             diagonal = value.into();
         }
     });
@@ -153,17 +158,6 @@ fn reach(
         }
     }
     Ok(reached)
-}
-
-/// Renumbers labels that count by lowest member, so that they count by falling size first.
-fn labels_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
-    let clusters = Groups::new(&labels)?;
-    let largest = clusters.iter().map(<[u32]>::len).max().unwrap_or(0);
-    let shortfalls = memory::collect(clusters.iter().map(|own| (largest - own.len()) as u32))?;
-    for (new, &old) in (0..).zip(Groups::new(&shortfalls)?.items()) {
-        clusters.members(old as usize).iter().for_each(|&node| labels[node as usize] = new);
-    }
-    Ok(labels)
 }
 
 /// A counting sort.

@@ -17,6 +17,7 @@
 
 mod block;
 mod candidates;
+mod clustering;
 mod column;
 mod component;
 mod flow;
@@ -47,9 +48,9 @@ use crate::components::{component_labels, Groups};
 use crate::control::Control;
 use crate::graph::Graph;
 use crate::{memory, Error, Result};
+pub use clustering::Clustering;
 use component::Component;
 use flow::{flow, Outcome};
-pub use interpret::Clustering;
 pub use product::Report;
 use product::{Multiplier, SMALL_COMPONENT};
 pub use prune::Pruning;
@@ -141,8 +142,8 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     control.stopwatch.enter("first matrix");
     let components = Component::all(&mut others, &start)?;
     drop((graph, rows));
-    let Outcome { strong_arcs, is_unfinished, history, matrices } =
+    let Outcome { readings, is_unfinished, history, matrices } =
         flow(components, multiplier, control)?.merge(of_small)?;
-    let clustering = interpret::clustering(nodes, strong_arcs, settings.overlap, control)?;
+    let clustering = Clustering::new(nodes, &readings)?;
     Ok(Fit { clustering, converged: !is_unfinished, history, matrices })
 }
