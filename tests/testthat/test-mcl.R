@@ -34,7 +34,8 @@ test_that("exact MCL keeps a node tied between two large cliques", {
 })
 
 test_that("rounding does not hold up the symmetric flow on a torus", {
-  torus <- igraph::make_lattice(c(20, 20), circular = TRUE)
+  cell <- matrix(1:400, 20)
+  torus <- data.frame(from = c(cell, cell), to = c(cell[c(2:20, 1), ], cell[, c(2:20, 1)]))
   expect_lte(mcl(torus, 1.4)$iterations, 16)
 })
 

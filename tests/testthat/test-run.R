@@ -24,9 +24,16 @@ test_that("mcl() works in forked children after the parent has used threads", {
   expect_identical(parallel::mclapply(2:3, mcl, x = edges, threads = 2, mc.cores = 2), expected)
 })
 
+# A shell starts its background jobs this way, and their children inherit it.
+ignores_interrupts <- function() {
+  status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
+  any(grepl("^SigIgn:.*[2367abef]$", status))
+}
+
 test_that("a long run shows progress, stops on Ctrl-C and leaves R healthy", {
   skip_on_cran()
   skip_on_os("windows")
+  skip_if(ignores_interrupts(), "this process was started with Ctrl-C ignored")
   skip_if_not_installed("callr")
   set.seed(10)
   session <- callr::r_bg(args = list(crowded_graph(40000)), function(edges) {
