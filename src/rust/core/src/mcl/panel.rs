@@ -22,6 +22,8 @@ const ROWS_PER_SOURCE: usize = 16;
 const TILED_COLUMNS: f32 = 6.0;
 /// The cost of an entry in a tile. It takes twice this long, but less memory than in a strip.
 const TILED_COST: f32 = 0.3;
+/// The rows of tiles (9 MB) that one panel may use: all of a family as large as pruning allows.
+const MOST_TILE_ROWS: usize = 1 << 18;
 /// The costs of an entry in the compact layout, and of starting on a source.
 const COMPACT_COST: f32 = 1.4;
 const SOURCE_COST: f32 = 8.0;
@@ -140,20 +142,27 @@ impl Panel {
     /// Adds the tiles that pay, and takes their columns off the list.
     #[inline(always)]
     fn add_tiles(&mut self, left: &Tiling, sources: &mut Vec<Source>) -> Result<()> {
-        self.tiles.begin_panel(left);
-        let mut added = Vec::new();
+        let (mut wanted, mut added) = (Vec::new(), Vec::new());
         for source in sources.iter() {
             let index = left.tile_of(source.node);
             let work = self.tile_work.get_mut(index).map_or(0.0, std::mem::take);
             // A tile can only pay if it saves reading more than one column.
-            if work <= left.matrix[source.node as usize].len() as f32 {
-                continue;
+            if work > left.matrix[source.node as usize].len() as f32 {
+                memory::push(&mut wanted, (index, work))?;
+            }
+        }
+        self.tiles.begin_panel(left, wanted.iter().map(|tile| tile.0));
+        let mut rows = 0;
+        for (index, work) in wanted {
+            if rows > MOST_TILE_ROWS {
+                break;
             }
             if let Some(tile) = self.tiles.get(left, index, work)? {
                 let mut weights = [[0.0; LANES]; LANES];
                 for (weights, &node) in weights.iter_mut().zip(left.members(index)) {
                     *weights = self.weights.get(node).to_array();
                 }
+                rows += tile.rows.len();
                 add_tile(&mut self.sums, tile, &weights)?;
                 memory::push(&mut added, index)?;
             }

@@ -58,7 +58,7 @@ impl<'a> Tiling<'a> {
 }
 
 pub struct Tile {
-    rows: Vec<u32>,
+    pub rows: Vec<u32>,
     values: Vec<Lanes>,
 }
 
@@ -68,16 +68,24 @@ pub struct TileCache {
     tiling_id: u64,
     tiles: FxHashMap<usize, Tile>,
     cached_rows: usize,
-    rows_in_use: usize,
     scratch: LaneRows,
 }
 
 impl TileCache {
-    pub fn begin_panel(&mut self, tiling: &Tiling) {
-        let rows_in_use = std::mem::take(&mut self.rows_in_use);
-        if self.tiling_id != tiling.id || self.cached_rows > CACHED_ROWS + rows_in_use {
+    /// Drops the tiles that are not `wanted` now, if they are many.
+    pub fn begin_panel(&mut self, tiling: &Tiling, wanted: impl Iterator<Item = usize> + Clone) {
+        if std::mem::replace(&mut self.tiling_id, tiling.id) != tiling.id {
             self.tiles.clear();
-            (self.tiling_id, self.cached_rows) = (tiling.id, 0);
+            self.cached_rows = 0;
+        }
+        if self.cached_rows <= CACHED_ROWS {
+            return;
+        }
+        let present = wanted.clone().filter_map(|tile| self.tiles.get(&tile));
+        let wanted_rows: usize = present.map(|tile| tile.rows.len()).sum();
+        if self.cached_rows > CACHED_ROWS + wanted_rows {
+            self.tiles = wanted.filter_map(|tile| self.tiles.remove_entry(&tile)).collect();
+            self.cached_rows = wanted_rows;
         }
     }
 
@@ -104,9 +112,7 @@ impl TileCache {
             self.tiles.insert(tile, Tile { rows, values: memory::collect(lanes.iter().copied())? });
             self.cached_rows += lanes.len();
         }
-        let found = &self.tiles[&tile];
-        self.rows_in_use += found.rows.len();
-        Ok(Some(found))
+        Ok(self.tiles.get(&tile))
     }
 }
 

@@ -13,7 +13,9 @@ use crate::components::Groups;
 use crate::control::Control;
 use crate::{memory, Result, GRAIN};
 
-const WAVES: usize = 4;
+const MOST_WAVES: usize = 8;
+/// A smaller wave would not keep the threads busy.
+const LEAST_ENTRIES: usize = 1 << 20;
 /// Columns with fewer entries than this, all together, go in one wave.
 const MANY_ENTRIES: usize = 1 << 22;
 /// A peak under this many times the old entries is left as it is.
@@ -66,7 +68,7 @@ impl Waves {
 
     /// The most entries held at once, if each new column is as long as its old one.
     fn peak(&self, matrix: &[Column], nodes: &[u32]) -> f64 {
-        let mut freed = [0; WAVES];
+        let mut freed = [0; MOST_WAVES];
         for &node in nodes {
             freed[self.last_use(node)] += matrix[node as usize].len();
         }
@@ -98,7 +100,8 @@ fn entries(matrix: &[Column], nodes: &[u32]) -> usize {
 /// Whole batches, with about the same number of entries in each wave.
 fn equal_spans(matrix: &[Column], nodes: &[u32]) -> Vec<Range<usize>> {
     let total = entries(matrix, nodes);
-    let share = if total < MANY_ENTRIES { total } else { total.div_ceil(WAVES) };
+    let count = if total < MANY_ENTRIES { 1 } else { MOST_WAVES.min(total / LEAST_ENTRIES) };
+    let share = total.div_ceil(count);
     let (mut spans, mut span, mut taken) = (Vec::new(), 0..0, 0);
     for batch in nodes.chunks(BATCH) {
         span.end += batch.len();
