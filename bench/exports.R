@@ -23,26 +23,29 @@ options(flowblocks.threads = 1, cli.progress_show_after = Inf)
 
 cpu_seconds <- function(used) used[["user.self"]] + used[["sys.self"]]
 
-# The time in all, and the part of it that R spent collecting garbage. A quick call is repeated,
-# since the clock counts whole milliseconds.
+# The time in all, and the part of it spent on memory: by R's garbage collector, and by the system,
+# which clears each fresh page. A quick call is repeated, since the clock counts whole milliseconds.
 milliseconds <- function(run, least = 0.04) {
-  clocks <- function() c(all = cpu_seconds(proc.time()), gc = sum(gc.time()[1:2]))
+  clocks <- function() {
+    used <- proc.time()
+    c(all = cpu_seconds(used), memory = gc.time()[[1]] + used[["sys.self"]])
+  }
   start <- clocks()
   runs <- 0
   repeat {
     run()
     runs <- runs + 1
     used <- clocks() - start
-    if (used[["all"]] - used[["gc"]] >= least) break
+    if (used[["all"]] - used[["memory"]] >= least) break
   }
   1000 * used / runs
 }
 
-# Fresh memory from the system can triple the time of a quick call, so that gets up to three tries.
+# A quick call gets up to three tries.
 best_of <- function(time) {
   tries <- cbind(time())
   while (ncol(tries) < 3 && sum(tries["all", ]) < 200) tries <- cbind(tries, time())
-  tries[, which.min(tries["all", ] - tries["gc", ])]
+  tries[, which.min(tries["all", ] - tries["memory", ])]
 }
 
 time_case <- function(case, inputs) {
@@ -83,11 +86,11 @@ time_set <- function(cases) {
     set.seed(1)
     gc()
     inputs <- make_inputs(nodes) # nolint: object_usage_linter.
-    t(vapply(cases, time_case, c(all = 0, gc = 0), inputs))
+    t(vapply(cases, time_case, c(all = 0, memory = 0), inputs))
   })
   times <- data.frame(times, call = vapply(cases, deparse1, ""))
-  # A collection visits all that the session holds, and falls on whichever call is running.
-  times$growth <- (times$tenfold.all - times$tenfold.gc) / (times$usual.all - times$usual.gc)
+  # A collection falls on whichever call is running, and only the largest vectors take fresh pages.
+  times$growth <- with(times, (tenfold.all - tenfold.memory) / (usual.all - usual.memory))
   times
 }
 
@@ -102,15 +105,15 @@ times <- times[order(-times$growth), ]
 
 writeLines(c(
   sprintf("CPU milliseconds on one thread, at %s nodes with ten edges each.", toString(sizes)),
-  "`gc` is the garbage collector's part of `tenfold`. `growth` leaves it out; 10 is linear.", ""
+  "`memory` is the collector's and system's part of `tenfold`. `growth` omits it; 10 is linear.", ""
 ))
 rows <- with(times, {
   sprintf(
-    "%7.2f %7.1f %7.1f %5.0f %6.1f  %.62s",
-    tiny.all, usual.all, tenfold.all, tenfold.gc, growth, call
+    "%7.2f %7.1f %7.1f %6.0f %6.1f  %.62s",
+    tiny.all, usual.all, tenfold.all, tenfold.memory, growth, call
   )
 })
-writeLines(c("   tiny   usual tenfold    gc growth  call", rows))
+writeLines(c("   tiny   usual tenfold memory growth  call", rows))
 
 small <- list(matrix = roads, igraph = igraph::graph_from_adjacency_matrix(roads, "undirected"))
 small$`data frame` <- igraph::as_data_frame(small$igraph)
