@@ -90,7 +90,8 @@ time_set <- function(cases) {
   })
   times <- data.frame(times, call = vapply(cases, deparse1, ""))
   # A collection falls on whichever call is running, and only the largest vectors take fresh pages.
-  times$growth <- with(times, (tenfold.all - tenfold.memory) / (usual.all - usual.memory))
+  own_time <- times[c("usual.all", "tenfold.all")] - times[c("usual.memory", "tenfold.memory")]
+  times$growth <- own_time[[2]] / own_time[[1]]
   times
 }
 

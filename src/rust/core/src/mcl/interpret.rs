@@ -17,6 +17,9 @@ use crate::{memory, Result};
 
 const NONE: u32 = u32::MAX;
 
+/// Each is `(from, to)`.
+type Arcs = Vec<(u32, u32)>;
+
 /// Within this file, a *node* is a position among the columns of all the `components`.
 pub fn read(components: &[Component], overlap: Overlap, control: &Control) -> Result<Reading> {
     let (names, mut arcs) = strong_arcs(components, control)?;
@@ -78,8 +81,8 @@ pub fn read(components: &[Component], overlap: Overlap, control: &Control) -> Re
     Ok(Reading { members: memory::collect(members)?, ties })
 }
 
-/// Each node's name in the graph, and the arcs as `(from, to)`.
-fn strong_arcs(components: &[Component], control: &Control) -> Result<(Vec<u32>, Vec<(u32, u32)>)> {
+/// Each node's name in the graph, and the arcs.
+fn strong_arcs(components: &[Component], control: &Control) -> Result<(Vec<u32>, Arcs)> {
     let (mut names, mut arcs) = (Vec::new(), Vec::new());
     for component in components {
         let first = names.len() as u32;

@@ -2,7 +2,7 @@
 //!
 //! The product of the matrix with a column `w` is the sum over *sources* `k` of `w[k] * matrix[k]`.
 //! Similar columns have the same sources, so each source is read once for the whole panel.
-//! Sources that form dense tiles are added exactly, and the others are sampled.
+//! Sources that it takes as dense tiles are added exactly, and the others are sampled.
 
 use super::block::Started;
 use super::column::{Column, LOOKAHEAD, SHORT};
@@ -22,8 +22,8 @@ const ROWS_PER_SOURCE: usize = 16;
 const TILED_COLUMNS: f32 = 6.0;
 /// The cost of an entry in a tile. It takes twice this long, but less memory than in a strip.
 const TILED_COST: f32 = 0.3;
-/// The rows of tiles (9 MB) that one panel may use: all of a family as large as pruning allows.
-const MOST_TILE_ROWS: usize = 1 << 18;
+/// A panel may always use this many rows of tiles (7 MB), and more if its sources are longer.
+const FAMILY_ROWS: usize = 200_000;
 /// The costs of an entry in the compact layout, and of starting on a source.
 const COMPACT_COST: f32 = 1.4;
 const SOURCE_COST: f32 = 8.0;
@@ -139,30 +139,36 @@ impl Panel {
         Ok(sources)
     }
 
+    /// The tiles that might pay, with the entries that each would save reading. A tile is a copy, so
+    /// they are limited to about one family's, and those of the strongest sources come first.
+    #[inline(always)]
+    fn wanted_tiles(&mut self, left: &Tiling, sources: &[Source]) -> Result<Vec<(usize, f32)>> {
+        let (mut wanted, mut rows, mut most_rows) = (Vec::new(), 0, FAMILY_ROWS);
+        for source in sources {
+            let (index, len) = (left.tile_of(source.node), left.matrix[source.node as usize].len());
+            let work = self.tile_work.get_mut(index).map_or(0.0, std::mem::take);
+            // A tile can only pay if it saves reading more than one column.
+            if work > len as f32 && rows <= most_rows {
+                memory::push(&mut wanted, (index, work))?;
+                rows += len;
+                most_rows = most_rows.max(len.saturating_mul(len / LANES + 2));
+            }
+        }
+        Ok(wanted)
+    }
+
     /// Adds the tiles that pay, and takes their columns off the list.
     #[inline(always)]
     fn add_tiles(&mut self, left: &Tiling, sources: &mut Vec<Source>) -> Result<()> {
-        let (mut wanted, mut added) = (Vec::new(), Vec::new());
-        for source in sources.iter() {
-            let index = left.tile_of(source.node);
-            let work = self.tile_work.get_mut(index).map_or(0.0, std::mem::take);
-            // A tile can only pay if it saves reading more than one column.
-            if work > left.matrix[source.node as usize].len() as f32 {
-                memory::push(&mut wanted, (index, work))?;
-            }
-        }
+        let wanted = self.wanted_tiles(left, sources)?;
         self.tiles.begin_panel(left, wanted.iter().map(|tile| tile.0));
-        let mut rows = 0;
+        let mut added = Vec::new();
         for (index, work) in wanted {
-            if rows > MOST_TILE_ROWS {
-                break;
-            }
             if let Some(tile) = self.tiles.get(left, index, work)? {
                 let mut weights = [[0.0; LANES]; LANES];
                 for (weights, &node) in weights.iter_mut().zip(left.members(index)) {
                     *weights = self.weights.get(node).to_array();
                 }
-                rows += tile.rows.len();
                 add_tile(&mut self.sums, tile, &weights)?;
                 memory::push(&mut added, index)?;
             }

@@ -173,7 +173,10 @@ impl<'a> Multiplier<'a> {
             return Ok(results);
         }
 
-        let waves = Waves::plan(right, crowded, control)?;
+        let waves = match &factors {
+            Factors::Square(matrix) => Waves::plan(matrix, crowded, control)?,
+            Factors::Pair(..) => Waves::single(crowded.len()),
+        };
         let strips = match &mut factors {
             Factors::Square(matrix) if rule.tolerance.packs && matrix.len() >= LEAST_FOR_STRIPS => {
                 self.move_into_strips(matrix, crowded, crowded_results, rule.tolerance.cutoff)?

@@ -98,7 +98,7 @@ fn every_path_of_the_panel_kernel_matches_the_plain_one() {
         ("short columns", 300, 300, 19),
         ("tiles, direct", 200, 200, 150),
         ("tiles, compact", 6000, 200, 150),
-        ("more tiles than a panel may use", 1700, 1700, 1300),
+        ("more tiles than a panel may use", 1900, 1900, 1200),
     ];
     let prunings =
         [Pruning::NONE, Pruning::new(1e-4, 40, 60, 0.9), Pruning::new(2e-2, 40, 60, 0.9)];

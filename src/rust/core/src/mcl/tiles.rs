@@ -58,7 +58,7 @@ impl<'a> Tiling<'a> {
 }
 
 pub struct Tile {
-    pub rows: Vec<u32>,
+    rows: Vec<u32>,
     values: Vec<Lanes>,
 }
 
@@ -72,7 +72,7 @@ pub struct TileCache {
 }
 
 impl TileCache {
-    /// Drops the tiles that are not `wanted` now, if they are many.
+    /// Drops all tiles of another matrix, and all but the `wanted` ones once the rest take much room.
     pub fn begin_panel(&mut self, tiling: &Tiling, wanted: impl Iterator<Item = usize> + Clone) {
         if std::mem::replace(&mut self.tiling_id, tiling.id) != tiling.id {
             self.tiles.clear();
@@ -156,5 +156,29 @@ vectorized! {
     pub fn add_tile(sums: &mut LaneRows, tile: &Tile, weights: &[[f32; LANES]; LANES]) -> Result<()> {
         let product = TileProduct { tile, weights: *weights };
         sums.add(product)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cache_keeps_the_wanted_tiles_and_few_others() {
+        const ROWS: usize = 1024;
+        let rows = Vec::from_iter(0..ROWS as u32);
+        let matrix = vec![Column::new(&rows, &[1.0; ROWS], 1.0, None).unwrap(); ROWS];
+        let (tiling, mut cache) = (Tiling::new(&matrix, &rows).unwrap(), TileCache::default());
+        let mut held_before = Vec::new();
+        for wanted in [0..50, 40..90, 80..128] {
+            cache.begin_panel(&tiling, wanted.clone());
+            held_before.push(cache.tiles.len());
+            for tile in wanted {
+                assert!(cache.get(&tiling, tile, f32::MAX).unwrap().is_some());
+            }
+            assert_eq!(cache.cached_rows, cache.tiles.len() * ROWS);
+        }
+        // The room for others is that of 64 tiles: 40 may stay, but 80 may not.
+        assert_eq!(held_before, [0, 50, 10]);
     }
 }

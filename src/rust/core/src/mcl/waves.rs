@@ -31,6 +31,11 @@ pub struct Waves {
 }
 
 impl Waves {
+    /// For a product that frees nothing.
+    pub fn single(columns: usize) -> Self {
+        Self { spans: std::iter::once(0..columns).collect(), last_use: Vec::new() }
+    }
+
     /// `nodes` are the columns to be replaced. They may be given a new order.
     pub fn plan(matrix: &[Column], nodes: &mut [u32], control: &Control) -> Result<Self> {
         let as_given = Self::new(matrix, nodes, control)?;
