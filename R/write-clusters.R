@@ -60,7 +60,8 @@ join_members <- function(words, sizes, between, end) {
 }
 
 label_text <- function(listing, names, call = parent.frame()) {
-  labels <- enc2utf8(node_labels(names, listing$node))
+  # Names are checked in their own order, which is how they lie in memory.
+  labels <- enc2utf8(node_labels(names, seq_len(max(listing$node, 0))))
   has_break <- grepl("[\t\r\n]", labels, perl = TRUE, useBytes = TRUE)
   unfit <- labels[is.na(labels) | !nzchar(labels) | has_break]
   if (length(unfit) > 0) {
@@ -69,7 +70,7 @@ label_text <- function(listing, names, call = parent.frame()) {
       i = "Names must not be empty, or have a tab or a line break. Try {.code format = \"native\"}."
     ), call = call)
   }
-  join_members(labels, listing$sizes, "\t", "\n")
+  join_members(labels[listing$node], listing$sizes, "\t", "\n")
 }
 
 native_text <- function(listing, names, n) {
