@@ -13,11 +13,6 @@ impl Sets {
         Ok(Self { parents: memory::collect(0..nodes as u32)? })
     }
 
-    /// No parent may be higher than its child.
-    pub fn from_parents(parents: Vec<u32>) -> Self {
-        Self { parents }
-    }
-
     #[inline]
     pub fn find(&mut self, mut node: u32) -> u32 {
         loop {

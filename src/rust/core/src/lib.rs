@@ -11,6 +11,7 @@ mod error;
 pub mod graph;
 pub mod groups;
 pub mod irm;
+mod labels;
 pub mod mci;
 pub mod mcl;
 pub mod memory;

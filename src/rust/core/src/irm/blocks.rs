@@ -12,7 +12,8 @@ use super::degrees::Degrees;
 use super::lanes::{max, sum, Line, Reals};
 use super::likelihood::{BlockList, BlockPrior};
 use super::model::{Hyper, Relation};
-use super::partition::{cluster_sizes, Partition};
+use super::partition::Partition;
+use crate::labels::cluster_sizes;
 use crate::{memory, Error, Result};
 
 const LONGEST_TABLE: usize = 1 << 19;

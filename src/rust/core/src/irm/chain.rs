@@ -6,13 +6,13 @@ use rayon::prelude::*;
 
 use super::gibbs::sweep;
 use super::model::Model;
-use super::partition::ranked;
 use super::search::SWEEPS_PER_DESCENT;
 use super::split_merge::{affordable_proposals, Regrouper};
 use super::start::Start;
 use super::state::State;
 use super::Generator;
 use crate::control::Control;
+use crate::labels::ranked;
 use crate::{memory, Result};
 
 /// A longer warm-up also buys a longer search.

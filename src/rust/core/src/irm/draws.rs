@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::model::damaged;
-use super::partition::cluster_sizes;
 use crate::control::Control;
+use crate::labels::cluster_sizes;
 use crate::{memory, Result};
 
 /// Draws by nodes, as the host stores them: labels count from 1.

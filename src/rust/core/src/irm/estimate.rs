@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::draws::{variation_of_information, Draws};
 use super::model::{damaged, NodeType};
-use super::partition::{cluster_sizes, ranked};
 use crate::control::Control;
+use crate::labels::{cluster_sizes, ranked};
 use crate::{memory, Result};
 
 /// Roughly the steps that one pass over the nodes may take. It limits the draws that are used.

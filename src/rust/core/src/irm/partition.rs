@@ -5,6 +5,7 @@ use statrs::function::gamma::ln_gamma;
 use super::lanes::{Reals, LANES};
 use super::model::damaged;
 use super::special::{ln, ln_beta};
+use crate::labels::cluster_sizes;
 use crate::{memory, Result};
 
 /// Clusters live in slots, some of which are empty, so that none is renumbered when another dies.
@@ -131,22 +132,4 @@ impl Partition {
         let [first, second] = slots.map(|slot| self.sizes[slot]);
         -ln_beta(first, second) - ln(self.alpha)
     }
-}
-
-/// Nodes per label.
-pub fn cluster_sizes(labels: &[u32]) -> Result<Vec<f64>> {
-    let mut sizes = memory::filled(labels.iter().max().map_or(0, |&last| last as usize + 1), 0.0)?;
-    labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
-    Ok(sizes)
-}
-
-/// Labels from 0 by falling cluster size; equal sizes go by first member.
-pub fn ranked(labels: &[u32]) -> Result<Vec<u32>> {
-    let sizes = cluster_sizes(labels)?;
-    let mut ranks = memory::filled(sizes.len(), u32::MAX)?;
-    let mut order = memory::with_capacity(sizes.len())?;
-    order.extend(labels.iter().filter(|&&l| std::mem::take(&mut ranks[l as usize]) == u32::MAX));
-    order.sort_by(|&a: &u32, &b: &u32| sizes[b as usize].total_cmp(&sizes[a as usize]));
-    order.iter().zip(0..).for_each(|(&label, rank)| ranks[label as usize] = rank);
-    memory::collect(labels.iter().map(|&label| ranks[label as usize]))
 }

@@ -15,6 +15,7 @@ use super::state::State;
 use super::*;
 use crate::control::Control;
 use crate::graph::{Direction, Edges, Graph, Repeats};
+use crate::labels::cluster_sizes;
 use crate::Result;
 
 /// Data of two layers, and how long to sample them.
@@ -70,7 +71,7 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
     let (undirected, corrected) =
         (relation.shape == Shape::Undirected, relation.is_degree_corrected());
     let [rows, columns] = relation.types.map(|node_type| &labels[node_type]);
-    let sizes = [rows, columns].map(|labels| partition::cluster_sizes(labels).unwrap());
+    let sizes = [rows, columns].map(|labels| cluster_sizes(labels).unwrap());
     let mut degrees = sizes.clone().map(|sizes| vec![0.0; sizes.len()]);
     let mut counts = FxHashMap::<_, [f64; 2]>::default();
     let links = relation.links.iter().chain(blocks.imputed.iter()).map(|cell| (0, cell));

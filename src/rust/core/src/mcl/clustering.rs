@@ -1,6 +1,6 @@
 //! Joins the clusters of all components into one numbering.
 
-use crate::components::{Groups, Sets};
+use crate::labels::ranked;
 use crate::{memory, Result};
 
 #[derive(Debug, PartialEq)]
@@ -20,7 +20,6 @@ pub struct Member {
 }
 
 /// The clusters of some components, in any order.
-#[derive(Default)]
 pub struct Reading {
     pub members: Vec<Member>,
     /// A tied node, and a member of one of its clusters.
@@ -29,36 +28,23 @@ pub struct Reading {
 
 impl Clustering {
     /// Each of the `nodes` is in one of the `readings`.
-    pub fn new(nodes: usize, readings: &[Reading]) -> Result<Self> {
-        let mut labels = memory::filled(nodes, 0)?;
+    pub fn new(nodes: usize, readings: Vec<Reading>) -> Result<Self> {
+        let mut leaders = memory::filled(nodes, 0)?;
         let mut is_attractor = memory::filled(nodes, false)?;
         let mut ties = Vec::new();
         for reading in readings {
             for member in &reading.members {
-                labels[member.node as usize] = member.leader;
+                leaders[member.node as usize] = member.leader;
                 is_attractor[member.node as usize] = member.is_attractor;
             }
             memory::reserve(&mut ties, reading.ties.len())?;
             ties.extend_from_slice(&reading.ties);
         }
-        let labels = labels_by_size(Sets::from_parents(labels).into_labels())?;
+        let labels = ranked(&leaders)?;
         ties.iter_mut().for_each(|tie| tie.1 = labels[tie.1 as usize]);
         ties.sort_unstable();
         let mut attractors = memory::with_capacity(nodes)?;
         attractors.extend((0..nodes as u32).filter(|&node| is_attractor[node as usize]));
         Ok(Self { labels, attractors, ties })
     }
-}
-
-/// Renumbers labels that count by lowest member, so that they count by falling size first.
-fn labels_by_size(mut labels: Vec<u32>) -> Result<Vec<u32>> {
-    let count = labels.iter().max().map_or(0, |&last| last as usize + 1);
-    let mut sizes = memory::filled(count, 0u32)?;
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    let largest = sizes.iter().copied().max().unwrap_or(0);
-    let by_size = Groups::new(&memory::collect(sizes.iter().map(|size| largest - size))?)?;
-    let mut ranks = sizes;
-    (0..).zip(by_size.items()).for_each(|(rank, &label)| ranks[label as usize] = rank);
-    labels.iter_mut().for_each(|label| *label = ranks[*label as usize]);
-    Ok(labels)
 }

@@ -144,6 +144,6 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
     drop((graph, rows));
     let Outcome { readings, is_unfinished, history, matrices } =
         flow(components, multiplier, control)?.merge(of_small)?;
-    let clustering = Clustering::new(nodes, &readings)?;
+    let clustering = Clustering::new(nodes, readings)?;
     Ok(Fit { clustering, converged: !is_unfinished, history, matrices })
 }

@@ -39,8 +39,11 @@ impl Waves {
     /// `nodes` are the columns to be replaced. They may be given a new order.
     pub fn plan(matrix: &[Column], nodes: &mut [u32], control: &Control) -> Result<Self> {
         let as_given = Self::new(matrix, nodes, control)?;
+        if as_given.spans.len() == 1 {
+            return Ok(as_given);
+        }
         let peak = as_given.peak(matrix, nodes);
-        if as_given.spans.len() == 1 || peak < LOW_PEAK * entries(matrix, nodes) as f64 {
+        if peak < LOW_PEAK * entries(matrix, nodes) as f64 {
             return Ok(as_given);
         }
         let order = short_panels_first(matrix, nodes)?;

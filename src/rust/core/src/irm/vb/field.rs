@@ -9,9 +9,9 @@ use crate::control::Control;
 use crate::irm::lanes::{max, sum};
 use crate::irm::likelihood::{BlockPrior, Likelihood};
 use crate::irm::model::{Model, Parameters, Relation, Shape};
-use crate::irm::partition::ranked;
 use crate::irm::special::exp;
 use crate::irm::state::State;
+use crate::labels::ranked;
 use crate::Result;
 
 /// A cluster that is this much less likely than a node's best gets none of the node.
