@@ -16,6 +16,11 @@ abort_input <- function(message, ..., call = parent.frame()) {
   abort_flowblocks("input", message, call, parent.frame(), ...)
 }
 
+bullets <- function(cause, remedy) {
+  remedy <- unlist(remedy)
+  stats::setNames(c(cause, remedy), rep(c("x", "i"), c(length(cause), length(remedy))))
+}
+
 # States the argument, its rule and the value that broke it.
 abort_value <- function(x, rule, arg, call) {
   abort_argument("{.arg {arg}} must be {rule}, not {describe(x)}.", call = call)
@@ -66,6 +71,12 @@ check_choice <- function(x, choices, arg = deparse(substitute(x)), call = parent
     abort_value(x, paste("one of", toString(encodeString(choices, quote = "\""))), arg, call)
   }
   choices[choices == c(x)]
+}
+
+check_path <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
+  if (missing(path)) abort_argument("{.arg {arg}} is missing: give a file.", call = call)
+  if (!rlang::is_string(path) || !nzchar(path)) abort_value(path, "the path of a file", arg, call)
+  as.character(path)
 }
 
 # Call it before anything that copies `x`: R stores `1:2e9` in a few bytes.

@@ -5,11 +5,9 @@ NULL
 
 core_available_threads <- function() .Call(wrap__core_available_threads)
 
-core_gunzip <- function(packed, host) .Call(wrap__core_gunzip, packed, host)
+core_read_bytes <- function(path, host) .Call(wrap__core_read_bytes, path, host)
 
 core_gzip <- function(bytes, host) .Call(wrap__core_gzip, bytes, host)
-
-core_data_lines <- function(bytes, comments) .Call(wrap__core_data_lines, bytes, comments)
 
 core_read_mci <- function(bytes, most_nodes, host) .Call(wrap__core_read_mci, bytes, most_nodes, host)
 
@@ -55,6 +53,12 @@ core_modularity <- function(network, membership, host) .Call(wrap__core_modulari
 
 core_fold_groups <- function(values, groups, count, largest) .Call(wrap__core_fold_groups, values, groups, count, largest)
 
-core_affordable_threads <- function(threads) .Call(wrap__core_affordable_threads, threads)
+core_first_lines <- function(path, skip, count, comments, host) .Call(wrap__core_first_lines, path, skip, count, comments, host)
+
+core_split_lines <- function(lines, plan) .Call(wrap__core_split_lines, lines, plan)
+
+core_parse_numbers <- function(text) .Call(wrap__core_parse_numbers, text)
+
+core_read_table <- function(path, plan, host) .Call(wrap__core_read_table, path, plan, host)
 
 core_hold_reserve <- function(hold) .Call(wrap__core_hold_reserve, hold)

@@ -48,6 +48,7 @@ sound_network <- function(network, n = network$n, n_to = network$n_to) {
     n_to = is_count(network$n_to) && network$n_to == n_to,
     names_to = are_names(network$names_to, n_to), sound_pairs(network, n, n_to),
     weight = is.null(network$weight) || are_numbers(network$weight, length(network$from)),
+    appearance = is.null(network$appearance) || are_positions(network$appearance, n, n),
     direction = is_one_of(network$direction, c("directed", "undirected", "mirrored"))
   )
 }

@@ -25,7 +25,7 @@ group_irm <- function(weights = NULL, ...) {
 
 # The graph of the running tidygraph verb, and its weights.
 node_context <- function(weights, call = parent.frame()) {
-  graph <- if (isNamespaceLoaded("tidygraph")) first_complaint(tidygraph::.G())$value
+  graph <- if (isNamespaceLoaded("tidygraph")) try(tidygraph::.G(), silent = TRUE)
   if (!inherits(graph, "tbl_graph")) {
     abort_argument("Call this inside a tidygraph verb, such as {.fn mutate}.", call = call)
   }

@@ -1,4 +1,4 @@
-# Each form of input as a network. See `as_network()`.
+# igraph objects and matrices as networks. See `as_network()`.
 
 # igraph's C code trusts the class, and crashes on a list that lacks the parts of a graph.
 is_igraph <- function(x) {
@@ -13,22 +13,49 @@ igraph_network <- function(x, weights, two_mode, call) {
   size <- tryCatch(c(igraph::vcount(x), igraph::ecount(x)), error = refuse)
   check_size(size[1], size[2], call)
   ends <- igraph::as_edgelist(x, names = FALSE)
+  weighed <- attribute_weights(igraph::edge_attr(x), weights, size[2], call)
   network <- new_network(
-    ends[, 1], ends[, 2],
-    weight = pick_weights(weights, igraph::edge_attr(x), "weight", size[2], call),
-    n = size[1], names = as_labels(igraph::vertex_attr(x, "name")),
+    ends[, 1], ends[, 2], weighed$weight, size[1], as_labels(igraph::vertex_attr(x, "name")),
     repeats = "sum", direction = if (igraph::is_directed(x)) "directed" else "undirected"
   )
-  if (isFALSE(two_mode)) {
-    return(network)
-  }
-  type <- igraph::vertex_attr(x, "type")
-  if (is.logical(type) && !anyNA(type) && all(type[network$from] != type[network$to])) {
-    split_by_type(network, type)
+  type <- if (!isFALSE(two_mode)) vertex_sides(x, network, isTRUE(two_mode), call)
+  if (!is.null(type)) {
+    network <- split_by_type(network, type)
   } else if (isTRUE(two_mode)) {
-    senders_by_receivers(network)
-  } else {
-    network
+    network <- senders_by_receivers(network)
+  }
+  replace(network, "origin", weighed$origin)
+}
+
+attribute_weights <- function(attributes, weights, edge_count, call) {
+  chosen <- chosen_column(weights, edge_count, call)
+  names <- as.character(names(attributes))
+  roles <- list(names = names, score = utils::head(which(names == (chosen %||% "weight")), 1))
+  if (is.character(chosen) && length(roles$score) == 0) {
+    abort_argument(
+      "{.arg weights} names {.val {weights}}, but the edges of {.arg x} have no such attribute.",
+      call = call
+    )
+  }
+  edge_weights(weights, attributes, roles, "attribute", edge_count, call = call)
+}
+
+# The attribute `type` as igraph takes it, or NULL unless every edge joins its two values.
+vertex_sides <- function(x, network, is_wanted, call) {
+  type <- igraph::vertex_attr(x, "type")
+  if (!is.atomic(type) || !length(unique(type)) %in% 1:2 || anyNA(type) ||
+        any(type[network$from] == type[network$to])) {
+    return(NULL)
+  }
+  sides <- as.logical(type)
+  if (!anyNA(sides) && all(sides[network$from] != sides[network$to])) {
+    return(sides)
+  }
+  if (is_wanted) {
+    abort_input(c(
+      "The {.field type} of the vertices of {.arg x} does not say which are the rows.",
+      i = "Make it {.code FALSE} for those: {.code V(x)$type <- V(x)$type != V(x)$type[1]}."
+    ), call = call)
   }
 }
 
@@ -52,68 +79,6 @@ senders_by_receivers <- function(network) {
     c(network$weight, network$weight[back]), network$n, network$names, "sum", "directed",
     two_mode = TRUE
   )
-}
-
-edge_list_network <- function(x, weights, directed, two_mode, call) {
-  if (ncol(x) < 2) {
-    abort_input("{.arg x} needs two columns for the ends of its edges, but has {ncol(x)}.",
-                call = call)
-  }
-  check_size(0, nrow(x), call)
-  columns <- as.list(x)
-  ends <- lapply(1:2, function(column) check_ends(columns[[column]], column, call))
-  extra <- columns[-(1:2)]
-  own <- match("weight", tolower(enc2utf8(as.character(names(extra)))))
-  if (is.na(own) && length(extra) > 0 && is.numeric(extra[[1]])) own <- 1L
-  weight <- pick_weights(weights, extra, own, nrow(x), call)
-
-  rows <- number_nodes(ends[[1]], ends[[if (two_mode) 1 else 2]], call)
-  targets <- if (two_mode) number_nodes(ends[[2]], ends[[2]], call) else rows
-  check_size(length(rows$names), nrow(x), call)
-  new_network(
-    rows$from, targets$to, weight, length(rows$names), rows$names, "max",
-    direction = if (directed || two_mode) "directed" else "undirected",
-    two_mode = two_mode, n_to = length(targets$names), names_to = targets$names, distinct = TRUE
-  )
-}
-
-# One column of node ids, as bare numbers or text.
-check_ends <- function(ids, column, call) {
-  if (!is.atomic(ids) || NCOL(ids) != 1) {
-    abort_input(
-      "Column {column} of {.arg x} must hold node names or numbers, not {describe(ids)}.",
-      call = call
-    )
-  }
-  is_bare <- !is.object(ids) && (is.numeric(ids) || is.character(ids))
-  if (!is_bare && !anyNA(ids)) ids <- as_labels(ids)
-  if (anyNA(ids)) {
-    abort_input("Row {which.max(is.na(ids))} of {.arg x} has a missing node in column {column}.",
-                call = call)
-  }
-  ids
-}
-
-number_nodes <- function(from, to, call) {
-  if (typeof(from) != typeof(to)) {
-    common <- if (is.numeric(from) && is.numeric(to)) as.double else as_labels
-    from <- common(from)
-    to <- common(to)
-  }
-  number <- function(from, to) {
-    run_core(function(host) core_number_nodes(from, to, host), call = call)
-  }
-  nodes <- number(from, to)
-  if (!nodes$is_ascii) {
-    # One name can come in several encodings.
-    text <- enc2utf8(nodes$ids)
-    same <- number(text, text)$from
-    if (max(same) < length(same)) {
-      ids <- nodes$ids[!duplicated(same)]
-      nodes <- list(from = same[nodes$from], to = same[nodes$to], ids = ids)
-    }
-  }
-  list(from = nodes$from, to = nodes$to, names = as_labels(nodes$ids))
 }
 
 # A matrix read by readRDS() can arrive before its package is loaded.

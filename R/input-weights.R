@@ -4,37 +4,72 @@ is_ignored <- function(weights) {
   is.atomic(weights) && length(weights) == 1 && is.na(weights) && !is.nan(weights)
 }
 
-# `columns` are the edge attributes; `own` is the name or position of the default among them.
-pick_weights <- function(weights, columns, own, edge_count, call) {
-  if (is_ignored(weights)) {
+# The name of the column or attribute that `weights` picks. `NULL` leaves the choice to the graph,
+# and `NA` picks none.
+chosen_column <- function(weights, edge_count, call) {
+  if (is.null(weights) || is.character(weights) && length(weights) == 1 && !is.na(weights)) {
+    return(weights)
+  }
+  if (!is_ignored(weights) && !is_weight_vector(weights, edge_count)) {
+    rule <- paste0("NULL, NA, a name or one number per edge (", edge_count, ")")
+    abort_value(weights, rule, "weights", call)
+  }
+  NA
+}
+
+# The edges' `weight`, and its `origin` in words. `columns` are a data frame's or the edge
+# attributes, as `noun` says. See `column_roles()` and `role_weights()` for the rest.
+edge_weights <- function(weights, columns, roles, noun, edge_count, lone = NULL, call) {
+  if (!is.null(weights) && !is.character(weights) && !is_ignored(weights)) {
+    weight <- replace(as.double(weights), lone, 0)
+    return(list(weight = weight, origin = "the argument `weights`"))
+  }
+  for (at in if (edge_count > 0) roles$score) {
+    if (!is_weight_vector(columns[[at]], edge_count)) {
+      abort_input(c(
+        "The weights in {.field {names(columns)[at]}} must be numbers, not
+         {describe(columns[[at]])}.",
+        i = "Convert them, or ignore them with {.code weights = NA}."
+      ), call = call)
+    }
+  }
+  weight <- if (edge_count > 0) role_weights(columns, roles, lone, frame_voice(call)$refuse)
+  origin <- if (length(roles$score) == 0) "none" else paste(noun, describe_score(roles))
+  list(weight = weight, origin = paste0(origin, copied_from(weight, columns, roles)))
+}
+
+describe_score <- function(roles) {
+  names <- roles$names[roles$score]
+  quoted <- ifelse(names == "", roles$score, encodeString(names, quote = "\""))
+  transform <- if (identical(column_keys(names), "evalue")) ", as -log10 capped at 200"
+  paste0(paste(quoted, collapse = " over "), transform)
+}
+
+# `read_edges()` puts the chosen score in `weight`, and keeps its column. Finding that again, unlike
+# a note on the table, stays true when the table is edited.
+copied_from <- function(weight, columns, roles) {
+  keys <- column_keys(roles$names)
+  if (is.null(weight) || !identical(keys[roles$score], "weight")) {
     return(NULL)
   }
-  if (is.character(weights) && length(weights) == 1) {
-    if (!weights %in% names(columns)) {
-      abort_argument(
-        "{.arg weights} names {.val {weights}}, but the edges of {.arg x} have no such column.",
-        call = call
-      )
-    }
-    own <- weights
-  } else if (!is.null(weights)) {
-    if (!is_weight_vector(weights, edge_count)) {
-      rule <- paste0("NULL, NA, a name or one number per edge (", edge_count, ")")
-      abort_value(weights, rule, "weights", call)
-    }
-    return(as.double(weights))
+  others <- setdiff(which(vapply(columns, is.numeric, NA)), c(roles$ends, roles$score))
+  linked <- if (length(others) > 0) which(weight > 0)
+  gives <- function(score, rows) {
+    roles$score <- score
+    own <- replace(columns, score, lapply(columns[score], `[`, rows))
+    identical(role_weights(own, roles, NULL, function(...) NULL), weight[rows])
   }
-  column <- columns[own][[1]]
-  if (is.null(column) || edge_count == 0) {
-    return(NULL)
-  }
-  if (!is_weight_vector(column, edge_count)) {
-    abort_input(c(
-      "The weights in {.field {names(columns[own])}} must be numbers, not {describe(column)}.",
-      i = "Convert them, or ignore them with {.code weights = NA}."
-    ), call = call)
-  }
-  as.double(column)
+  ratio <- match(c("bitscore", "length"), keys)
+  scores <- c(others[order(keys[others] != "bitscore")], if (all(ratio %in% others)) list(ratio))
+  roles$score <- Find(function(score) {
+    length(linked) > 0 && gives(score, utils::head(linked, 100)) && gives(score, linked)
+  }, scores)
+  if (!is.null(roles$score)) paste(", from", describe_score(roles))
+}
+
+# A line for `print()`. Matrices, and fits from before version 0.1.2, have no origin.
+format_origin <- function(network) {
+  if (is.character(network$origin)) paste("Weights:", network$origin)
 }
 
 is_weight_vector <- function(x, edge_count) {

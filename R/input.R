@@ -9,15 +9,19 @@
 #' * **A base matrix or any Matrix class.** It is always an adjacency matrix, in igraph's
 #'   orientation: `x[i, j]` is the arc from `i` to `j`. Row and column names, if both are there,
 #'   must agree.
-#' * **A data frame of edges.** Columns 1 and 2 are the ends, as text, factors or numbers. The
-#'   weight is the column `weight`, in any letter case, or else a numeric third column. Nodes are
-#'   ordered by first appearance, row by row, and numbers name them in full (`100000`). Edges are
-#'   undirected unless `directed = TRUE`. A repeated pair keeps its largest weight, as BLAST tables
-#'   need; only the count models of the IRM add repeats up.
+#' * **A data frame of edges.** Its ends and weight are found as in a file: see [read_edges()]. Ends
+#'   are text, factors or numbers, and numbers name nodes in full (`100000`). Nodes are in the order
+#'   of [igraph::graph_from_data_frame()]. Edges are undirected unless `directed = TRUE`. A repeated
+#'   pair keeps its largest weight, as BLAST tables need; only the count models of the IRM add
+#'   repeats up.
+#'
+#' `nodes` gives the name of every node, in order, as `vertices` does in igraph: a vector, or a data
+#' frame whose first column it is. Nodes without edges are kept.
 #'
 #' @section Weights:
 #' `weights = NULL` takes the graph's own weights, and `NA` ignores them. For igraph objects and
 #' data frames, a name picks another attribute or column, and a vector gives one weight per edge.
+#' One named `evalue` goes through [evalue_weights()]. Printing a fit says which was used.
 #' Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay.
 #'
 #' @section Limits:
@@ -47,18 +51,28 @@ max_edges <- 1e9
 # two_mode        whether rows and columns are different nodes
 # vertices        for a bipartite igraph, the vertex id of each row and then each column
 # distinct        TRUE if no two nodes can have the same name; older fits lack it
+# origin          where the weights came from, in words; matrices and older fits lack it
+# appearance      the positions of the nodes as they first appeared, if that is another order
 # missing         with `allow_missing`, `from` and `to` of the edges whose weight was NA
 #
 # `directed = NULL` and `two_mode = NULL` follow the input; a matrix then counts as directed.
 as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
                        allow_missing = FALSE, call = parent.frame()) {
+  in_listed_order(read_network(x, weights, directed, two_mode, allow_missing, call), call)
+}
+
+# The network with its nodes as they first appear, which is how MCL breaks ties. If a fit is to list
+# them in another order, `listing` has each one's position there.
+read_network <- function(x, weights, directed, two_mode = FALSE, allow_missing = FALSE,
+                         call = parent.frame()) {
   if (missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
   force(x)
   network <- within_memory(call = call, {
     listed <- if (inherits(x, "igraph")) {
       igraph_network(x, weights, two_mode, call)
     } else if (is.data.frame(x)) {
-      edge_list_network(x, weights, isTRUE(directed), isTRUE(two_mode), call)
+      declared <- function(given, name) isTRUE(given %||% attr(x, name, exact = TRUE))
+      frame_network(x, weights, declared(directed, "directed"), declared(two_mode, "two_mode"), call)
     } else if (is.matrix(x) || is_s4_matrix(x)) {
       matrix_network(x, weights, two_mode, call)
     } else {
@@ -69,7 +83,7 @@ as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
     }
     check_weights(listed, allow_missing, by_cell = !is.list(x), call)
   })
-  if (is_ignored(weights)) network["weight"] <- list(NULL)
+  if (is_ignored(weights) && !is.list(x)) network["weight"] <- list(NULL)
   if (isFALSE(directed) && network$direction == "directed" && !network$two_mode) {
     network$direction <- "mirrored"
   }

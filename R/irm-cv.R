@@ -53,7 +53,7 @@
 #' irm_cv(karate, models, sweeps = 100, warmup = 50, chains = 2)
 #' @export
 irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..., outcome = NULL,
-                   non_links = NULL, weights = NULL, directed = NULL, loops = NULL,
+                   non_links = NULL, weights = NULL, nodes = NULL, directed = NULL, loops = NULL,
                    two_mode = NULL, missing = NULL, threads = NULL, progress = TRUE) {
   call <- environment()
   if (base::missing(x)) abort_argument("{.arg x} is missing: give a graph.")
@@ -62,7 +62,7 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   read <- function(model, cluster_relations) {
-    irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, call)
+    irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, call)
   }
   candidates <- within_memory(cv_candidates(models, list(...), read, call))
   outcome <- check_outcome(outcome, candidates, call)

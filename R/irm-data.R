@@ -11,7 +11,7 @@
 #
 # Users call each layer a relation, and pick it by its name or its position among all layers.
 irm_data <- function(x, model = "bernoulli", weights = NULL, directed = NULL, loops = NULL,
-                     two_mode = NULL, missing = NULL, cluster_relations = FALSE,
+                     two_mode = NULL, missing = NULL, cluster_relations = FALSE, nodes = NULL,
                      call = parent.frame()) {
   if (base::missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
   model <- check_choice(model, irm_models, call = call)
@@ -20,6 +20,7 @@ irm_data <- function(x, model = "bernoulli", weights = NULL, directed = NULL, lo
   parts <- split_relations(x, reading, call)
   relations <- Map(read_relation, parts, names(parts), list(reading), list(call))
   data <- share_types(name_layer_types(relations, call), call)
+  if (!is.null(nodes)) data <- with_type_nodes(data, nodes, call)
   for (at in seq_along(parts)) {
     own <- list(types = data$types, relations = data$relations[at])
     data$relations[at] <- hide_pairs(own, parts[[at]]$missing, call)$relations
@@ -50,7 +51,7 @@ mixes_directions <- function(graphs, reading, call) {
     return(FALSE)
   }
   undirected <- vapply(graphs, function(x) {
-    is.data.frame(x) || (is_igraph(x) && !igraph::is_directed(x))
+    is.data.frame(x) && !isTRUE(attr(x, "directed")) || (is_igraph(x) && !igraph::is_directed(x))
   }, NA)
   any(undirected) && !all(vapply(graphs[!undirected], is_symmetric_layer, NA, reading, call))
 }
@@ -120,6 +121,7 @@ read_layer <- function(x, reading, call) {
   # A matrix that should be undirected is checked, not mirrored.
   directed <- if (is.list(x)) reading$directed
   network <- as_network(x, reading$weights, directed, reading$two_mode, TRUE, call)
+  network$appearance <- NULL
   network$missing <- network$missing %||% list(from = integer(), to = integer())
   if (reading$model != "bernoulli") {
     network$repeats <- "sum"
@@ -197,7 +199,8 @@ orient <- function(network, by_cell, directed, model, call) {
       "With {.code directed = FALSE}, {.arg x} must be symmetric.",
       x = "Cell [{cell[1]}, {cell[2]}] ({pair_label(network, cell[1], cell[2])}) differs from cell
            [{cell[2]}, {cell[1]}].",
-      i = "Use {.code directed = TRUE}, or mirror the matrix with {.code pmax(x, t(x))}."
+      i = "Use {.code directed = TRUE}, or mirror the matrix with
+           {.code pmax(x, Matrix::t(x), na.rm = TRUE)}."
     ), call = call)
   }
   upper <- network$from <= network$to

@@ -131,7 +131,14 @@ format_relations <- function(fit) {
       if (cells[["unobserved"]] > 0) paste(big_number(cells[["unobserved"]]), "unobserved")
     ))
   }, "")
-  if (length(lines) > 1) paste0(encodeString(names(lines)), ": ", lines) else unname(lines)
+  heads <- if (length(lines) > 1) paste0(encodeString(names(lines)), ": ") else ""
+  unlist(Map(c, paste0(heads, lines), lapply(fit$relations, format_weights)), use.names = FALSE)
+}
+
+format_weights <- function(relation) {
+  lines <- unique(unlist(lapply(relation$layers, format_origin)))
+  is_presence <- relation$model == "bernoulli" & lines != "Weights: none"
+  paste0(lines, ifelse(is_presence, ", as presence only", ""))
 }
 
 format_type <- function(type, name, type_count, note = NULL) {

@@ -59,6 +59,8 @@
 #' @param ... Must be empty: later arguments are named.
 #' @param model `"bernoulli"`, `"poisson"` or `"degree_corrected"`.
 #' @param weights `NULL` for the graph's own weights, `NA` for none, or a name or a vector.
+#' @param nodes The name of every node, in the order that the fit is to have; for several types, a
+#'   list of these by type. Nodes without edges are kept.
 #' @param alpha The concentration: larger values expect more clusters. One number, or numbers named
 #'   by type, such as `c(rows = 1)`. What is not given is learned.
 #' @param a,b The prior of each block's rate. One number each, or `c(within = , between = )` for the
@@ -136,16 +138,16 @@
 #' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2, given = leaders)$membership
 #' @export
 irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
-                      weights = NULL, alpha = NULL, a = NULL, b = NULL, gamma = "auto",
-                      block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
-                      loops = NULL, two_mode = NULL, missing = NULL, cluster_relations = FALSE,
-                      init = "auto", split_merge = NULL, thin = NULL, threads = NULL,
-                      progress = TRUE) {
+                      weights = NULL, nodes = NULL, alpha = NULL, a = NULL, b = NULL,
+                      gamma = "auto", block_prior = NULL, max_clusters = Inf, given = NULL,
+                      directed = NULL, loops = NULL, two_mode = NULL, missing = NULL,
+                      cluster_relations = FALSE, init = "auto", split_merge = NULL, thin = NULL,
+                      threads = NULL, progress = TRUE) {
   check_dots_empty(...)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   within_memory({
-    data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
+    data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes)
     model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given)
   })
   settings <- irm_settings(model, sweeps, warmup, chains, split_merge, thin)

@@ -7,10 +7,7 @@ share_types <- function(relations, call) {
     types[[name]] <- merge_nodes(node_sets(relations, name), name, call)
   }
   for (at in seq_along(relations)) {
-    relation <- relations[[at]]
-    relation$layers <- lapply(
-      relation$layers, renumber, types[[relation$rows]], types[[relation$columns]]
-    )
+    relation <- renumber_layers(relations[[at]], types)
     relation$open <- NULL
     if (!is.null(relation$layer_type)) {
       layers <- names(relation$layers)
@@ -19,6 +16,27 @@ share_types <- function(relations, call) {
     relations[[at]] <- relation
   }
   list(types = types, relations = relations)
+}
+
+# Gives each type the nodes that the user lists: one vector for a single type, or a list by type.
+with_type_nodes <- function(data, nodes, call) {
+  types <- names(Filter(function(type) !type$is_layers, data$types))
+  if (!is_plain_list(nodes)) nodes <- list(nodes)
+  if (is.null(names(nodes)) && length(nodes) == length(types)) names(nodes) <- types
+  if (is.null(names(nodes)) || !all(names(nodes) %in% types)) {
+    abort_argument("{.arg nodes} must be a list named by type: {.val {types}}.", call = call)
+  }
+  for (name in names(nodes)) {
+    listed <- check_nodes(nodes[[name]], data$types[[name]]$names, data$types[[name]]$n, call)
+    data$types[[name]][c("n", "names")] <- list(length(listed), listed)
+  }
+  data$relations <- lapply(data$relations, renumber_layers, data$types)
+  data
+}
+
+renumber_layers <- function(relation, types) {
+  ends <- types[c(relation$rows, relation$columns)]
+  replace(relation, "layers", list(lapply(relation$layers, renumber, ends[[1]], ends[[2]])))
 }
 
 # Each appearance of a type. An `open` one, from a data frame, need not list every node.

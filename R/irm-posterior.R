@@ -205,11 +205,12 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #' exp(irm_log_joint(path, c(1, 2, 1)))
 #' @export
 irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "bernoulli",
-                          weights = NULL, gamma = "auto", directed = NULL, loops = NULL,
-                          two_mode = NULL, missing = NULL, cluster_relations = FALSE) {
+                          weights = NULL, nodes = NULL, gamma = "auto", directed = NULL,
+                          loops = NULL, two_mode = NULL, missing = NULL,
+                          cluster_relations = FALSE) {
   check_dots_empty(...)
   if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
-  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations)
+  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes)
   model <- irm_model(data, alpha, a, b, gamma %||% "auto")
   for (relation in model$relations) check_closed_form(relation, loops)
   fixed <- lapply(model$relations, `[[`, "fixed")

@@ -33,6 +33,6 @@ glance.flowblocks_irm_vb <- function(x, ...) {
 
 #' @rdname tidy.flowblocks_irm_vb
 #' @export
-augment.flowblocks_irm_vb <- function(x, data = NULL, ..., side = NULL) {
-  augment.flowblocks_irm(x, data, side = side)
+augment.flowblocks_irm_vb <- function(x, data = NULL, by = NULL, ..., side = NULL) {
+  augment.flowblocks_irm(x, data, by, side = side)
 }

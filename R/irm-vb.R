@@ -71,16 +71,16 @@
 #' karate <- irm_vb(igraph::make_graph("Zachary"))
 #' round(head(soft_membership(karate)), 2)
 #' @export
-irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, alpha = NULL, a = NULL, b = NULL,
-                   block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
-                   loops = NULL, two_mode = NULL, missing = NULL, init = "auto", starts = NULL,
-                   warmup = 16, max_iter = 1100, tolerance = 1e-3, threads = NULL,
+irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, nodes = NULL, alpha = NULL,
+                   a = NULL, b = NULL, block_prior = NULL, max_clusters = Inf, given = NULL,
+                   directed = NULL, loops = NULL, two_mode = NULL, missing = NULL, init = "auto",
+                   starts = NULL, warmup = 16, max_iter = 1100, tolerance = 1e-3, threads = NULL,
                    progress = TRUE) {
   check_dots_empty(...)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   within_memory({
-    data <- irm_data(x, model, weights, directed, loops, two_mode, missing)
+    data <- irm_data(x, model, weights, directed, loops, two_mode, missing, nodes = nodes)
     model <- irm_model(data, alpha, a, b, NULL, block_prior, max_clusters, given)
     plan <- vb_plan(model, init, starts, warmup, max_iter, tolerance)
   })

@@ -1,9 +1,27 @@
 # The result of `mcl()`.
 
-# `run` is from `run_mcl()`.
+# `run` is from `run_mcl()`, on the network before it was put in its listed order.
 new_mcl_fit <- function(run, network, settings, call = parent.frame()) {
   remedy <- if (settings$keep == "clusters") graph_remedy else "Use `keep = \"clusters\"`."
-  within_memory(mcl_fit_of(run, network, settings, call), remedy, call)
+  within_memory(remedy = remedy, call = call, {
+    mcl_fit_of(relist_run(run, network$appearance), network, settings, call)
+  })
+}
+
+# Clusters keep their numbers, which are the lines of `write_clusters()`.
+relist_run <- function(run, appearance) {
+  if (is.null(appearance)) {
+    return(run)
+  }
+  by_node <- order(appearance[run$tied_node])
+  run$membership[appearance] <- run$membership
+  run$attractors <- sort(appearance[run$attractors])
+  run$tied_node <- appearance[run$tied_node][by_node]
+  run$tied_cluster <- run$tied_cluster[by_node]
+  run$matrices <- lapply(run$matrices, function(flow) {
+    list(to = appearance[flow$to], from = appearance[flow$from], flow = flow$flow)
+  })
+  run
 }
 
 mcl_fit_of <- function(run, network, settings, call) {
@@ -73,7 +91,8 @@ cover_of <- function(run, nodes = identity) {
 #' @param ... Not used.
 #' @return `print()` returns its argument. `summary()` returns a list with the numbers of `nodes`,
 #'   `clusters`, `singletons`, `attractors`, `ties` and `iterations`, the cluster `sizes`, the
-#'   `modularity`, the lowest `kept_mass` of an iteration, `converged`, `mirrored` and `settings`.
+#'   `modularity`, the lowest `kept_mass` of an iteration, `converged`, `mirrored`, a line on
+#'   where the `weights` came from, and `settings`.
 #' @examples
 #' summary(mcl(igraph::make_graph("Zachary"), inflation = 3))
 #' @export
@@ -89,7 +108,7 @@ summarise_mcl <- function(fit) {
     attractors = length(fit$attractors), ties = length(tied_positions(fit)),
     modularity = fit$modularity, iterations = fit$iterations, converged = fit$converged,
     kept_mass = min(fit$history$kept_mass, 1), mirrored = fit$mirrored,
-    settings = fit$settings
+    weights = format_origin(fit$network), settings = fit$settings
   )
   structure(facts, class = "summary.flowblocks_mcl")
 }
@@ -144,7 +163,7 @@ format_mcl_head <- function(facts) {
       if (facts$converged) "converged" else "NOT converged",
       count_of(facts$iterations, "iteration"), facts$modularity
     ),
-    if (facts$mirrored) mirrored_note
+    facts$weights, if (facts$mirrored) mirrored_note
   )
 }
 

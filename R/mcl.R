@@ -37,6 +37,8 @@
 #'   adds none, except to nodes that no arc leaves.
 #' @param weights `NULL` takes the graph's own weights and `NA` ignores them. A name picks another
 #'   edge attribute or column, and a vector gives one weight per edge.
+#' @param nodes The name of every node, in the order that the result is to have. Nodes without edges
+#'   are kept.
 #' @param directed Whether flow follows the direction of the arcs. If `FALSE`, both directions of a
 #'   pair get the larger of their weights.
 #' @param prune Settings from [mcl_prune()], or `FALSE` for exact MCL, which can take memory in the
@@ -69,10 +71,6 @@
 #'     the flow from `j` to `i`. They are computed in single precision.
 #'   * `settings`: the arguments above.
 #'
-#'   igraph's functions match nodes by position, and [igraph::graph_from_data_frame()] orders them
-#'   differently. To use the fit of a data frame with such a graph, build the graph with
-#'   `vertices = fit$names`.
-#'
 #' @references Van Dongen, S. (2008). Graph clustering via a discrete uncoupling process. *SIAM
 #'   Journal on Matrix Analysis and Applications*, 30(1), 121-141. \doi{10.1137/040608635}
 #' @examples
@@ -86,15 +84,17 @@
 #' path <- data.frame(from = c("a", "b", "c", "d"), to = c("b", "c", "d", "e"))
 #' mcl(path, overlap = "keep")$cover
 #' @export
-mcl <- function(x, inflation = 2, expansion = 2, ..., loops = "max", weights = NULL,
+mcl <- function(x, inflation = 2, expansion = 2, ..., loops = "max", weights = NULL, nodes = NULL,
                 directed = FALSE, prune = mcl_prune(), overlap = "cut", max_iter = 1000,
                 keep = "clusters", threads = NULL, progress = TRUE) {
   check_dots_empty(...)
   settings <- mcl_settings(inflation, expansion, loops, directed, prune, overlap, max_iter, keep)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  network <- as_network(x, weights, settings$directed)
+  network <- read_network(x, weights, settings$directed)
+  network <- with_nodes(network, nodes)
   run <- run_mcl_in_batches(network, settings, threads, progress)
+  network <- in_listed_order(network)
   new_mcl_fit(run, network, settings)
 }
 

@@ -25,7 +25,7 @@ within_memory <- function(code, remedy = graph_remedy, call = parent.frame()) {
 }
 
 # These errors have no class. R's own come in the user's language, unlike those of the C code in
-# data.table, igraph and Matrix.
+# igraph and Matrix.
 is_out_of_memory <- function(error) {
   if (inherits(error, "flowblocks_error")) {
     return(FALSE)

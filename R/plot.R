@@ -86,7 +86,7 @@ plot.flowblocks_fit <- function(x, y, ...) {
   plot(in_vertex_order(x, y), y, ...)
 }
 
-# igraph matches nodes by position, and orders those of a data frame differently than we do.
+# igraph matches nodes by position.
 in_vertex_order <- function(fit, graph) {
   position <- match(as_labels(igraph::vertex_attr(graph, "name")), fit$names)
   if (length(position) > 0 && !anyNA(position) && !anyDuplicated(position)) {

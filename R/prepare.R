@@ -36,11 +36,11 @@ evalue_weights <- function(x, cap = 200, ..., weights = NULL) {
     weights
   }
   if (is_igraph(x)) {
-    evalues <- listed_evalues(x, igraph::edge_attr_names(x), weights)
+    evalues <- listed_evalues(x, igraph::edge_attr(x), weights)
     return(set_weights(x, convert(evalues)))
   }
   if (is.data.frame(x)) {
-    evalues <- listed_evalues(x, names(x), weights)
+    evalues <- listed_evalues(x, as.list(x), weights)
     own <- match("weight", tolower(names(x)[-(1:2)])) + 2
     x[[if (is.na(own)) "weight" else own]] <- convert(evalues)
     return(x)
@@ -75,9 +75,14 @@ convert_cells <- function(x, convert, call) {
   convert(x)
 }
 
+# As they are: by name, `as_network()` would take their logarithm, or refuse a p-value.
 listed_evalues <- function(x, columns, weights, call = parent.frame()) {
-  named <- columns[bare_names(columns) == "evalue"]
-  network <- as_network(x, weights %||% if (length(named) > 0) named[1], call = call)
+  kinds <- number_kinds(as.character(names(columns)))
+  only <- if (is.data.frame(x) && ncol(x) == 3 && kinds[3] == "reversed") 3
+  named <- names(columns)[c(which(kinds == "evalue"), only)]
+  weights <- weights %||% if (length(named) > 0) named[1]
+  if (rlang::is_string(weights) && is.numeric(columns[[weights]])) weights <- columns[[weights]]
+  network <- as_network(x, weights, call = call)
   if (is.null(network$weight) && length(network$from) > 0) {
     abort_input("{.arg x} has no e-values: say where they are with {.arg weights}.", call = call)
   }

@@ -35,11 +35,10 @@ read_mci <- function(path, tab = NULL) {
 
 read_native <- function(source, tab) {
   labels <- if (!is.null(tab)) read_tab(tab)
-  bytes <- read_bytes(source)$bytes
+  bytes <- read_bytes(source)
   # A node without arcs need not be listed, but a few bytes must not claim gigabytes.
   most_nodes <- min(1e6 + length(bytes) + length(labels$id), max_nodes)
-  read <- function(host) name_the_file(core_read_mci(bytes, most_nodes, host), source)
-  native <- run_core(read, call = source$call)
+  native <- read_by_core(source, function(host) core_read_mci(bytes, most_nodes, host))
 
   targets <- label_ids(native$targets, labels)
   is_graph <- identical(native$sources, native$targets)
@@ -47,16 +46,18 @@ read_native <- function(source, tab) {
 }
 
 read_tab <- function(source) {
-  scratch <- tempfile("tab")
-  on.exit(unlink(scratch))
-  source <- open_text(source, scratch, remedy = "Save it as UTF-8.")
-  lines <- first_lines(source, source$count)
+  read <- read_by_core(source, function(host) {
+    core_first_lines(source$file, 0, max_nodes, TRUE, host)
+  })
+  is_row <- !grepl("^\\s*#", read$text)
+  lines <- read$text[is_row]
+  refuse <- function(at, cause) abort_line(source, read$line[is_row][at], cause)
   start <- regexpr("^ *[0-9]{1,10}( *\t| +)(?=.)", lines, perl = TRUE)
-  if (any(start < 0)) abort_line(source, which.min(start), "must have an id, then a label.")
+  if (any(start < 0)) refuse(which.min(start), "must have an id, then a label.")
   end <- attr(start, "match.length")
   id <- as.double(substr(lines, 1, end))
   again <- anyDuplicated(id)
-  if (again > 0) abort_line(source, again, "repeats the id {as_labels(id[again])}.")
+  if (again > 0) refuse(again, "repeats the id {as_labels(id[at])}.")
   list(id = id, label = substr(lines, end + 1, nchar(lines)), source = source)
 }
 

@@ -1,129 +1,70 @@
-# From a path to lines of text, and errors that name the file and the line.
-#
-# A `source` is a list of the `path` as the user gave it and the user's `call`. `open_text()` adds:
-#
-# file          a UTF-8 file of only the lines that hold data, which may be `path` itself
-# count         how many those are
-# dropped       the numbers of the other lines
-# is_ascii, has_quotes, has_tabs
-
-check_path <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
-  if (missing(path)) abort_argument("{.arg {arg}} is missing: give a file.", call = call)
-  if (!rlang::is_string(path) || !nzchar(path)) abort_value(path, "the path of a file", arg, call)
-  as.character(path)
-}
+# From a path to text, and errors that name the file and the line. A `source` is a list of the
+# `path` as the user gave it, the `file` to read, its `encoding` and the user's `call`.
 
 new_source <- function(path, arg = deparse(substitute(path)), call = parent.frame()) {
-  source <- list(path = check_path(path, arg, call), call = call)
-  if (!file.exists(path)) abort_file(source, "There is no such file.")
+  path <- check_path(path, arg, call)
+  file <- enc2native(normalizePath(path, mustWork = FALSE))
+  source <- list(path = path, file = file, encoding = "UTF-8", call = call)
+  if (!file.exists(file)) abort_file(source, "There is no such file.")
+  if (core_is_special_file(file)) abort_file(source, "It is a folder, device or pipe, not a file.")
   source
 }
 
 abort_file <- function(source, cause, remedy = NULL, envir = parent.frame()) {
   facts <- list2env(list(.path = source$path), parent = envir)
-  message <- c("Can't read {.val {(.path)}}.", x = cause, i = remedy)
+  message <- c("Can't read {.val {(.path)}}.", bullets(cause, remedy))
   abort_flowblocks("input", message, source$call, facts)
 }
 
-# `position` counts the lines that hold data. `cause` continues the sentence "Line 7 ".
-abort_line <- function(source, position, cause, remedy = NULL, envir = parent.frame()) {
-  abort_file(source, paste("Line", line_number(source, position), cause), remedy, envir)
+# `cause` continues the sentence "Line 7 ".
+abort_line <- function(source, line, cause, remedy = NULL, envir = parent.frame()) {
+  abort_file(source, sprintf("Line %.0f %s", line, cause), remedy, envir)
 }
 
-line_number <- function(source, position) {
-  data_before <- source$dropped - seq_along(source$dropped)
-  sprintf("%.0f", position + findInterval(position - 1, data_before))
+# The cause and the remedy of each fault that the core finds in a line.
+line_faults <- list(
+  text = c("is not {source$encoding} text.",
+           "Save it as UTF-8, or give {.fn read_edges} its {.arg encoding}, like \"latin1\"."),
+  long = "is longer than the limit of 64 MB.",
+  quote = c("has a quote that does not end with its field.",
+            "If quotes are part of the names, use {.code quote = FALSE}."),
+  width = c("has {as.double(found)} field{?s}, which does not fit the table.",
+            "Pass over a title with {.arg skip}, or give another separator as {.arg sep}.",
+            "If rows may leave out the weight, use {.code format = \"abc\"}."),
+  end = c("lacks an end of its edge.", "If other columns name the nodes, give them as {.arg ends}."),
+  header = c("repeats the header.", "Give the files that were joined as several paths."),
+  declaration = c("declares other columns than the first `# Fields:` line."),
+  comment = c("starts with `#`, but has the fields of an edge.",
+              "Keep such lines with {.code comments = FALSE}, or drop them with {.code TRUE}."),
+  number = c("has {.val {found}}, which is not a number.",
+             "Correct it, pick another column as {.arg score}, or use {.code score = NA}."),
+  score = "has {.val {found}} for a number that a hit must have, and that is never negative.",
+  mark = "has {.val {found}}, but the column has the other decimal mark.",
+  thousands = c("has {.val {found}}, whose mark could set apart decimals or thousands.",
+                "Give the decimal mark as {.arg dec}.")
+)
+
+abort_fault <- function(source, line, kind, found = NULL) {
+  abort_line(source, line, line_faults[[kind]][1], line_faults[[kind]][-1])
 }
 
-# Raises a binding's complaint about the file's content under the file's name.
-name_the_file <- function(result, source, remedy = NULL) {
-  suspendInterrupts(result)
-  if (is.list(result) && identical(result$failure, "invalid")) {
-    abort_file(source, "{result$message}", remedy)
-  }
-  result
+# Like `run_core()`, but a complaint about the content names the file.
+read_by_core <- function(source, job, threads = 1L) {
+  result <- run_core(function(host) list(job(host)), threads, call = source$call)[[1]]
+  failure <- if (is.list(result)) result$failure
+  if (identical(failure, "invalid")) abort_file(source, "{result$message}")
+  if (identical(failure, "line")) abort_fault(source, result$line, result$kind, result$found)
+  core_value(result, call = source$call)
 }
 
-# The file's bytes, unpacked if it is gzipped, and whether it was.
 read_bytes <- function(source) {
-  if (core_is_special_file(normalizePath(source$path, mustWork = FALSE))) {
-    abort_file(source, "It is a folder, device or pipe, not a file.")
-  }
-  # The full path keeps file() from taking a name such as "stdin" for something else.
-  read <- first_complaint(readBin(normalizePath(source$path), "raw", file.size(source$path)))
-  if (!is.null(read$complaint)) abort_file(source, "{conditionMessage(read$complaint)}")
-  bytes <- read$value
-  packed <- identical(bytes[1:2], as.raw(c(0x1f, 0x8b)))
-  unpack <- function(host) name_the_file(core_gunzip(bytes, host), source)
-  list(bytes = if (packed) run_core(unpack, call = source$call) else bytes, packed = packed)
+  read_by_core(source, function(host) core_read_bytes(source$file, host))
 }
 
-# `scratch` is a path for the cleaned copy, which the caller removes. `remedy` is advice for a
-# file that is not UTF-8.
-open_text <- function(source, scratch, encoding = "UTF-8", comments = TRUE, remedy = NULL) {
-  content <- read_bytes(source)
-  bytes <- if (encoding == "UTF-8") content$bytes else decode(content$bytes, encoding, source)
-  lines <- name_the_file(core_data_lines(bytes, comments), source, remedy)
-  lines <- core_value(lines, call = source$call)
-  # fread() takes these extensions at their word, and tries to unpack the file.
-  misnamed <- grepl("[.](b?gz|bz2|zip|tar)$", source$path)
-  as_it_is <- is.null(lines$rewritten) && !content$packed && encoding == "UTF-8" && !misnamed
-  failure <- if (!as_it_is) write_failure(writeBin(lines$rewritten %||% bytes, scratch))
+# The source as UTF-8, in the file `copy`. A byte that the encoding lacks becomes 1.
+decoded <- function(source, encoding, copy) {
+  bytes <- iconv(list(read_bytes(source)), encoding, "UTF-8", sub = "\001", toRaw = TRUE)[[1]]
+  failure <- write_failure(writeBin(bytes, copy))
   if (!is.null(failure)) abort_file(source, "A working copy in {.fn tempdir} failed: {failure}")
-  lines$rewritten <- NULL
-  c(source, lines, file = if (as_it_is) path.expand(source$path) else scratch)
-}
-
-check_encoding <- function(encoding, call = parent.frame()) {
-  known <- rlang::is_string(encoding) &&
-    !is.null(tryCatch(iconv("", encoding, "UTF-8"), error = function(error) NULL))
-  if (!known) abort_value(encoding, "an encoding that iconv() knows", "encoding", call)
-  encoding
-}
-
-# A byte that the encoding lacks becomes a control character, so that it can be told from text.
-decode <- function(bytes, encoding, source) {
-  decoded <- iconv(list(bytes), encoding, "UTF-8", sub = "\001", toRaw = TRUE)[[1]]
-  bad <- grepRaw(as.raw(1), decoded, fixed = TRUE)
-  if (length(bad) > 0) {
-    line <- sum(decoded[seq_len(bad)] == charToRaw("\n")) + 1L
-    abort_file(source, paste("Line", line, "is not {encoding} text."))
-  }
-  decoded
-}
-
-first_lines <- function(source, n) {
-  readLines(normalizePath(source$file), n, encoding = "UTF-8")
-}
-
-# The one call to the reader. Nothing is left for it to guess: it gives a row for each line, and
-# pads short rows. Where it gave up or repaired something, the result is its complaint instead.
-split_fields <- function(..., sep, quote) {
-  # After Ctrl-C, the next fread() reports that it tidied up, which says nothing about this file.
-  pass_over_tidying <- function(warning) {
-    tidied_up <- grepl("Previous fread() session", conditionMessage(warning), fixed = TRUE)
-    if (tidied_up) tryInvokeRestart("muffleWarning")
-  }
-  outcome <- first_complaint(withCallingHandlers(warning = pass_over_tidying, data.table::fread(
-    ..., sep = sep, quote = if (quote) "\"" else "", header = FALSE, fill = TRUE,
-    na.strings = NULL, integer64 = "double", logical01 = FALSE, keepLeadingZeros = TRUE,
-    encoding = "UTF-8", data.table = FALSE, showProgress = FALSE, verbose = FALSE
-  )))
-  # A Ctrl-C during the read is taken here. If it struck while R lazily loads one of our functions,
-  # R 4.2 could leave that function unusable.
-  Sys.sleep(0)
-  outcome$complaint %||% unname(as.list(outcome$value))
-}
-
-# The `value` of `code`, and its first warning or error as `complaint`. The code runs on after a
-# warning, so that it cleans up. Lack of memory is no complaint about a file, and stays an error.
-first_complaint <- function(code) {
-  complaint <- NULL
-  note <- function(condition) {
-    if (inherits(condition, "error") && is_out_of_memory(condition)) stop(condition)
-    complaint <<- complaint %||% condition
-    tryInvokeRestart("muffleWarning")
-  }
-  value <- tryCatch(withCallingHandlers(code, warning = note), error = note)
-  list(value = value, complaint = complaint)
+  replace(source, c("file", "encoding"), list(enc2native(copy), encoding))
 }

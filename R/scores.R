@@ -37,10 +37,12 @@
 #'   greedy = partition_scores(karate, igraph::cluster_fast_greedy(karate))
 #' )
 #' @export
-partition_scores <- function(x, membership, ..., weights = NULL, directed = FALSE) {
+partition_scores <- function(x, membership, ..., weights = NULL, nodes = NULL, directed = FALSE) {
   check_dots_empty(...)
   directed <- check_flag(directed)
-  network <- as_network(x, weights, directed)
+  network <- read_network(x, weights, directed)
+  network <- with_nodes(network, nodes)
+  network <- in_listed_order(network)
   membership <- as_membership(membership)
   membership <- align_membership(membership, network)
   score_partitions(network, list(membership))

@@ -31,8 +31,9 @@
 #' sweep$fits[["2"]]
 #' @export
 mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops = "max",
-                      weights = NULL, directed = FALSE, prune = mcl_prune(), overlap = "cut",
-                      max_iter = 1000, keep = "clusters", threads = NULL, progress = TRUE) {
+                      weights = NULL, nodes = NULL, directed = FALSE, prune = mcl_prune(),
+                      overlap = "cut", max_iter = 1000, keep = "clusters", threads = NULL,
+                      progress = TRUE) {
   check_dots_empty(...)
   call <- environment()
   inflation <- check_inflations(inflation)
@@ -41,7 +42,8 @@ mcl_sweep <- function(x, inflation = c(1.4, 2, 4, 6), ..., expansion = 2, loops 
   })
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  network <- as_network(x, weights, settings[[1]]$directed)
+  network <- read_network(x, weights, settings[[1]]$directed)
+  network <- with_nodes(network, nodes)
   within_memory(run_sweep(network, settings, inflation, threads, progress, call))
 }
 
@@ -51,7 +53,8 @@ run_sweep <- function(network, settings, inflation, threads, progress, call) {
   } else {
     lapply(settings, function(value) run_mcl_in_batches(network, value, threads, progress, call))
   }
-  fits <- Map(function(run, value) new_mcl_fit(run, network, value, call), runs, settings)
+  listed <- in_listed_order(network, call)
+  fits <- Map(function(run, value) new_mcl_fit(run, listed, value, call), runs, settings)
   memberships <- lapply(runs, `[[`, "membership")
   scores <- list2DF(c(
     list(inflation = inflation),
@@ -120,7 +123,7 @@ print.flowblocks_sweep <- function(x, ...) {
     if (!all(scores$converged)) {
       paste("NOT converged at inflation", toString(scores$inflation[!scores$converged]))
     },
-    if (fit$mirrored) mirrored_note
+    format_origin(fit$network), if (fit$mirrored) mirrored_note
   ))
   invisible(x)
 }

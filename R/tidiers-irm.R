@@ -61,10 +61,10 @@ glance.flowblocks_irm <- function(x, ...) {
 
 #' @rdname tidy.flowblocks_irm
 #' @export
-augment.flowblocks_irm <- function(x, data = NULL, ..., side = NULL) {
+augment.flowblocks_irm <- function(x, data = NULL, by = NULL, ..., side = NULL) {
   check_fit(x)
   nodes <- irm_nodes(x, side)
-  add_to_nodes(nodes, data, c(
+  add_to_nodes(nodes, data, by, c(
     if (!is.null(nodes$type)) list(.type = nodes$type),
     list(.cluster = as_cluster(nodes$membership), .uncertainty = 1 - unname(nodes$certainty))
   ))

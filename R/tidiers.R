@@ -15,10 +15,11 @@ generics::augment
 #' `tidy()` describes the parts of a result, `glance()` the whole, and `augment()` each node.
 #'
 #' @param x A result of [mcl()] or [mcl_sweep()].
-#' @param data What is known about the nodes. A data frame is matched by its column `node` or
-#'   `name`, or its row names, and keeps its own rows; those that are not in the graph get `NA`.
-#'   Otherwise it needs a row for each node, in order. An igraph object gives its vertex attributes.
-#'   `NULL`, or the edges or matrix that were clustered, gives just the column `node`.
+#' @param data What is known about the nodes: a data frame, or an igraph object for its vertex
+#'   attributes. It is matched by name, and keeps its own rows; those that are not in the graph get
+#'   `NA`. Only if the fit's nodes have no names can it have a row for each, in order. `NULL`, or the
+#'   edges or matrix that were clustered, gives just the column `node`.
+#' @param by The column of `data` that names the nodes. `NULL` takes `node`, `name` or the row names.
 #' @param ... Not used.
 #' @return A tibble. For a fit:
 #'
@@ -80,9 +81,9 @@ glance.flowblocks_mcl <- function(x, ...) {
 
 #' @rdname flowblocks-tidiers
 #' @export
-augment.flowblocks_mcl <- function(x, data = NULL, ...) {
+augment.flowblocks_mcl <- function(x, data = NULL, by = NULL, ...) {
   check_fit(x)
-  add_to_nodes(x, data, mcl_node_columns(x))
+  add_to_nodes(x, data, by, mcl_node_columns(x))
 }
 
 mcl_node_columns <- function(fit) {
@@ -115,9 +116,9 @@ glance.flowblocks_sweep <- function(x, ...) {
 
 #' @rdname flowblocks-tidiers
 #' @export
-augment.flowblocks_sweep <- function(x, data = NULL, ...) {
+augment.flowblocks_sweep <- function(x, data = NULL, by = NULL, ...) {
   check_fit(x)
-  nodes <- match_nodes(x$fits[[1]], data)
+  nodes <- match_nodes(x$fits[[1]], data, by)
   parts <- lapply(unname(x$fits), function(fit) lapply(mcl_node_columns(fit), `[`, nodes$position))
   rows <- seq_along(nodes$position)
   table <- nodes$table[rep(rows, length(parts)), ]

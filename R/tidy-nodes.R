@@ -23,23 +23,23 @@ node_ids <- function(fit) {
 }
 
 # `columns` have a value for each node of the fit.
-add_to_nodes <- function(fit, data, columns, call = parent.frame()) {
-  nodes <- match_nodes(fit, data, call)
+add_to_nodes <- function(fit, data, by, columns, call = parent.frame()) {
+  nodes <- match_nodes(fit, data, by, call)
   nodes$table[names(columns)] <- lapply(columns, `[`, nodes$position)
   nodes$table
 }
 
 # `data` as a `table`, and the `position` in the fit of each row's node.
-match_nodes <- function(fit, data, call = parent.frame()) {
+match_nodes <- function(fit, data, by, call = parent.frame()) {
   ids <- node_ids(fit)
   if (is_igraph(data)) {
     data <- vertex_table(data)
-  } else if (says_nothing_of_nodes(data, fit$network)) {
+  } else if (is.null(by) && says_nothing_of_nodes(data, fit$network)) {
     return(list(table = new_table(node = ids), position = seq_along(ids)))
   } else if (!is.data.frame(data)) {
     abort_value(data, "a data frame of nodes, a graph or NULL", "data", call)
   }
-  position <- positions_by_name(fit, data, call) %||% positions_in_order(fit, data, call)
+  position <- node_positions(fit, data, by, call)
   list(table = tibble::as_tibble(data, .name_repair = "minimal"), position = position)
 }
 
@@ -56,9 +56,12 @@ says_nothing_of_nodes <- function(data, network) {
 }
 
 is_edges_of <- function(network, data) {
-  ncol(data) >= 2 && is.atomic(data[[1]]) && nrow(data) == length(network$from) &&
-    are_nodes_at(data[[1]], network$names, network$from) &&
-    are_nodes_at(data[[2]], network$names_to, network$to)
+  ends <- if (ncol(data) >= 2 && nrow(data) == length(network$from)) {
+    tryCatch(frame_roles(data, NA, NULL)$ends, flowblocks_error_input = function(error) NULL)
+  }
+  !is.null(ends) && is.atomic(data[[ends[1]]]) &&
+    are_nodes_at(data[[ends[1]]], network$names, network$from) &&
+    are_nodes_at(data[[ends[2]]], network$names_to, network$to)
 }
 
 # Whether `ids` are the `names` at `positions`. Spelling a number is slow, so each is spelled once.
@@ -70,31 +73,48 @@ are_nodes_at <- function(ids, names, positions) {
   identical(match(nodes$names, names)[nodes$from], positions)
 }
 
-# NULL where names say nothing. If the fit has no names, a column `node` holds positions.
-positions_by_name <- function(fit, data, call) {
+# Only a fit without names goes by position. A column `node` then holds positions.
+node_positions <- function(fit, data, by, call) {
   ids <- as_labels(node_ids(fit))
-  column <- intersect(c("node", if (!is.null(fit$names)) "name"), names(data))[1]
+  if (!is.null(by)) by <- check_choice(by, as.character(names(data)), call = call)
+  column <- by %||% intersect(c("node", if (!is.null(fit$names)) "name"), names(data))[1]
   row_names <- attr(data, "row.names")
   own <- if (!is.na(column)) data[[column]] else if (is.character(row_names)) row_names
-  if (is.null(own) || identical(as_labels(own), ids)) {
-    return(NULL)
+  if (identical(as_labels(own), ids)) {
+    return(seq_along(ids))
   }
-  position <- match(as_labels(own), ids)
-  if (nrow(data) == 0 || !all(is.na(position))) {
+  position <- match_names(as_labels(own), ids)
+  if (!all(is.na(position)) || nrow(data) == 0) {
     check_unambiguous(position, ids, call)
-  } else if (!is.na(column)) {
-    abort_input("No {.field {column}} in {.arg data} is a node of the fit.", call = call)
+  } else if (is.na(column) && is.null(fit$names) && nrow(data) == fit$vcount) {
+    seq_along(ids)
+  } else {
+    abort_unmatched(fit, data, column, ids, call)
   }
 }
 
-positions_in_order <- function(fit, data, call) {
-  if (nrow(data) != fit$vcount) {
-    abort_input(c(
-      "{.arg data} has {nrow(data)} row{?s}, but the fit has {count_of(fit$vcount, 'node')}.",
-      i = "To match rows by name, give it a column {.field node}."
-    ), call = call)
-  }
-  seq_len(fit$vcount)
+# igraph names the node 100000 "1e+05".
+match_names <- function(names, ids) {
+  position <- match(names, ids)
+  short <- which(is.na(position))
+  short <- short[grepl("^[0-9.]+e[+][0-9]+$", names[short])]
+  replace(position, short, match(as_labels(suppressWarnings(as.double(names[short]))), ids))
+}
+
+abort_unmatched <- function(fit, data, column, ids, call) {
+  names_nodes <- function(values) is.atomic(values) && any(as_labels(values) %in% ids)
+  candidates <- names(Filter(names_nodes, as.list(data)))
+  abort_input(c(
+    if (!is.na(column)) {
+      "No {.field {column}} in {.arg data} is a node of the fit."
+    } else if (is.null(fit$names)) {
+      "{.arg data} has {nrow(data)} row{?s}, but the fit has {count_of(fit$vcount, 'node')}."
+    } else {
+      "{.arg data} has no column {.field node} or {.field name} to match with the fit's nodes."
+    },
+    i = "Give the column that names the nodes as {.arg by}.",
+    i = if (length(candidates) > 0) "It could be {.or {.val {candidates}}}."
+  ), call = call)
 }
 
 check_unambiguous <- function(position, ids, call) {

@@ -1,7 +1,8 @@
 #' Write clusters as the `mcl` program does
 #'
 #' Clusters are listed by falling size and then by their first members, and members in the order of
-#' the nodes. That is the program's order, which pipelines rely on to number gene families. With
+#' the nodes. For a result of [mcl()] on a data frame, that is the order in which they first appear,
+#' row by row. The program does the same, and pipelines rely on it to number gene families. With
 #' `overlap = "keep"`, a tied node is listed in each of its clusters.
 #'
 #' The file is written under a temporary name and then renamed, so `path` holds either its old
@@ -25,7 +26,10 @@ write_clusters <- function(fit, path, ..., format = "label") {
   membership <- as_membership(fit)
   path <- check_path(path)
   format <- check_choice(format, c("label", "native"))
-  listing <- list_members(membership, if (inherits(fit, "flowblocks_mcl")) fit)
+  mcl_fit <- if (inherits(fit, "flowblocks_mcl")) fit
+  appearance <- mcl_fit$network$appearance
+  if (!is.null(appearance)) membership <- as_membership(membership[appearance])
+  listing <- list_members(membership, mcl_fit)
   bytes <- if (format == "label") {
     label_text(listing, names(membership))
   } else {
@@ -40,9 +44,11 @@ list_members <- function(membership, mcl_fit) {
   if (is.null(mcl_fit$cover) || nrow(mcl_fit$ties) == 0) {
     return(list(node = order(membership), sizes = cluster_sizes(membership)))
   }
+  tied <- mcl_positions(mcl_fit, mcl_fit$ties$node)
+  appearance <- mcl_fit$network$appearance
   clusters <- cover_of(list(
     membership = membership, tied_cluster = mcl_fit$ties$cluster,
-    tied_node = mcl_positions(mcl_fit, mcl_fit$ties$node)
+    tied_node = if (is.null(appearance)) tied else match(tied, appearance)
   ))
   sizes <- lengths(clusters)
   first <- unlist(clusters)[cumsum(sizes) - sizes + 1]
@@ -95,7 +101,9 @@ write_whole_file <- function(bytes, path, call = parent.frame()) {
   refuse <- function(cause) abort_input(c("Can't write {.val {path}}.", x = "{cause}"), call = call)
   # The target of a link is replaced, not the link.
   target <- normalizePath(path, mustWork = FALSE)
-  if (core_is_special_file(target)) refuse("It is a folder, device or pipe, not a file.")
+  if (core_is_special_file(target) || is_open_stream(path)) {
+    refuse("It is a folder, device or pipe, not a file.")
+  }
   if (!dir.exists(dirname(target))) refuse("Its folder does not exist.")
   if (file.exists(target) && file.access(target, 2) != 0) refuse("It is read-only.")
 
@@ -111,8 +119,26 @@ write_whole_file <- function(bytes, path, call = parent.frame()) {
   if (!is.null(failure)) refuse(failure)
 }
 
+# Whether links lead through a process's open files, as /dev/stdout does. Behind it may be a log.
+is_open_stream <- function(path, links_left = 40) {
+  folder <- normalizePath(dirname(path), mustWork = FALSE)
+  link <- Sys.readlink(path)
+  if (grepl("^/(dev|proc/.+)/fd$", folder)) {
+    return(TRUE)
+  }
+  !link %in% c("", NA) && links_left > 0 &&
+    is_open_stream(if (startsWith(link, "/")) link else file.path(folder, link), links_left - 1)
+}
+
 # R reports a full disk, or a failed renaming, only by a warning.
 write_failure <- function(writing) {
-  failure <- first_complaint(writing)$complaint
-  if (!is.null(failure)) conditionMessage(failure)
+  failure <- NULL
+  note <- function(condition) {
+    if (inherits(condition, "error") && is_out_of_memory(condition)) stop(condition)
+    failure <<- failure %||% conditionMessage(condition)
+    # The code runs on after a warning, so that it closes the file.
+    tryInvokeRestart("muffleWarning")
+  }
+  tryCatch(withCallingHandlers(writing, warning = note), error = note)
+  failure
 }

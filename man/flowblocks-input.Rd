@@ -15,18 +15,22 @@ edges add up, as in the sparse adjacency matrix.
 \item \strong{A base matrix or any Matrix class.} It is always an adjacency matrix, in igraph's
 orientation: \code{x[i, j]} is the arc from \code{i} to \code{j}. Row and column names, if both are there,
 must agree.
-\item \strong{A data frame of edges.} Columns 1 and 2 are the ends, as text, factors or numbers. The
-weight is the column \code{weight}, in any letter case, or else a numeric third column. Nodes are
-ordered by first appearance, row by row, and numbers name them in full (\code{100000}). Edges are
-undirected unless \code{directed = TRUE}. A repeated pair keeps its largest weight, as BLAST tables
-need; only the count models of the IRM add repeats up.
+\item \strong{A data frame of edges.} Its ends and weight are found as in a file: see \code{\link[=read_edges]{read_edges()}}. Ends
+are text, factors or numbers, and numbers name nodes in full (\code{100000}). Nodes are in the order
+of \code{\link[igraph:graph_from_data_frame]{igraph::graph_from_data_frame()}}. Edges are undirected unless \code{directed = TRUE}. A repeated
+pair keeps its largest weight, as BLAST tables need; only the count models of the IRM add
+repeats up.
 }
+
+\code{nodes} gives the name of every node, in order, as \code{vertices} does in igraph: a vector, or a data
+frame whose first column it is. Nodes without edges are kept.
 }
 
 \section{Weights}{
 
 \code{weights = NULL} takes the graph's own weights, and \code{NA} ignores them. For igraph objects and
 data frames, a name picks another attribute or column, and a vector gives one weight per edge.
+One named \code{evalue} goes through \code{\link[=evalue_weights]{evalue_weights()}}. Printing a fit says which was used.
 Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay.
 }
 

@@ -14,23 +14,25 @@
 
 \method{glance}{flowblocks_mcl}(x, ...)
 
-\method{augment}{flowblocks_mcl}(x, data = NULL, ...)
+\method{augment}{flowblocks_mcl}(x, data = NULL, by = NULL, ...)
 
 \method{tidy}{flowblocks_sweep}(x, ...)
 
 \method{glance}{flowblocks_sweep}(x, ...)
 
-\method{augment}{flowblocks_sweep}(x, data = NULL, ...)
+\method{augment}{flowblocks_sweep}(x, data = NULL, by = NULL, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=mcl]{mcl()}} or \code{\link[=mcl_sweep]{mcl_sweep()}}.}
 
 \item{...}{Not used.}
 
-\item{data}{What is known about the nodes. A data frame is matched by its column \code{node} or
-\code{name}, or its row names, and keeps its own rows; those that are not in the graph get \code{NA}.
-Otherwise it needs a row for each node, in order. An igraph object gives its vertex attributes.
-\code{NULL}, or the edges or matrix that were clustered, gives just the column \code{node}.}
+\item{data}{What is known about the nodes: a data frame, or an igraph object for its vertex
+attributes. It is matched by name, and keeps its own rows; those that are not in the graph get
+\code{NA}. Only if the fit's nodes have no names can it have a row for each, in order. \code{NULL}, or the
+edges or matrix that were clustered, gives just the column \code{node}.}
+
+\item{by}{The column of \code{data} that names the nodes. \code{NULL} takes \code{node}, \code{name} or the row names.}
 }
 \value{
 A tibble. For a fit:

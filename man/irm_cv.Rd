@@ -12,6 +12,7 @@ irm_cv(
   outcome = NULL,
   non_links = NULL,
   weights = NULL,
+  nodes = NULL,
   directed = NULL,
   loops = NULL,
   two_mode = NULL,
@@ -41,6 +42,9 @@ model is Bernoulli.}
 are links, and at least 20,000.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
+
+\item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
+list of these by type. Nodes without edges are kept.}
 
 \item{directed}{Whether arcs have a direction. \code{NULL} follows the input: a matrix is directed
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in

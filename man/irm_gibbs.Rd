@@ -12,6 +12,7 @@ irm_gibbs(
   ...,
   model = "bernoulli",
   weights = NULL,
+  nodes = NULL,
   alpha = NULL,
   a = NULL,
   b = NULL,
@@ -46,6 +47,9 @@ irm_gibbs(
 \item{model}{\code{"bernoulli"}, \code{"poisson"} or \code{"degree_corrected"}.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
+
+\item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
+list of these by type. Nodes without edges are kept.}
 
 \item{alpha}{The concentration: larger values expect more clusters. One number, or numbers named
 by type, such as \code{c(rows = 1)}. What is not given is learned.}

@@ -13,6 +13,7 @@ irm_log_joint(
   ...,
   model = "bernoulli",
   weights = NULL,
+  nodes = NULL,
   gamma = "auto",
   directed = NULL,
   loops = NULL,
@@ -35,6 +36,9 @@ learned.}
 \item{model}{\code{"bernoulli"}, \code{"poisson"} or \code{"degree_corrected"}.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
+
+\item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
+list of these by type. Nodes without edges are kept.}
 
 \item{directed}{Whether arcs have a direction. \code{NULL} follows the input: a matrix is directed
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in

@@ -9,6 +9,7 @@ irm_vb(
   ...,
   model = "bernoulli",
   weights = NULL,
+  nodes = NULL,
   alpha = NULL,
   a = NULL,
   b = NULL,
@@ -36,6 +37,9 @@ irm_vb(
 \item{model}{Only \code{"bernoulli"}.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
+
+\item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
+list of these by type. Nodes without edges are kept.}
 
 \item{alpha}{The concentration: larger values expect more clusters. One number, or numbers named
 by type, such as \code{c(rows = 1)}. What is not given is learned.}

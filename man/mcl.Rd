@@ -11,6 +11,7 @@ mcl(
   ...,
   loops = "max",
   weights = NULL,
+  nodes = NULL,
   directed = FALSE,
   prune = mcl_prune(),
   overlap = "cut",
@@ -36,6 +37,9 @@ adds none, except to nodes that no arc leaves.}
 
 \item{weights}{\code{NULL} takes the graph's own weights and \code{NA} ignores them. A name picks another
 edge attribute or column, and a vector gives one weight per edge.}
+
+\item{nodes}{The name of every node, in the order that the result is to have. Nodes without edges
+are kept.}
 
 \item{directed}{Whether flow follows the direction of the arcs. If \code{FALSE}, both directions of a
 pair get the larger of their weights.}
@@ -76,10 +80,6 @@ share of a column that pruning kept.
 the flow from \code{j} to \code{i}. They are computed in single precision.
 \item \code{settings}: the arguments above.
 }
-
-igraph's functions match nodes by position, and \code{\link[igraph:graph_from_data_frame]{igraph::graph_from_data_frame()}} orders them
-differently. To use the fit of a data frame with such a graph, build the graph with
-\code{vertices = fit$names}.
 }
 \description{
 Finds the groups in which a random walk gets caught. With default settings the clusters are

@@ -11,6 +11,7 @@ mcl_sweep(
   expansion = 2,
   loops = "max",
   weights = NULL,
+  nodes = NULL,
   directed = FALSE,
   prune = mcl_prune(),
   overlap = "cut",
@@ -36,6 +37,9 @@ adds none, except to nodes that no arc leaves.}
 
 \item{weights}{\code{NULL} takes the graph's own weights and \code{NA} ignores them. A name picks another
 edge attribute or column, and a vector gives one weight per edge.}
+
+\item{nodes}{The name of every node, in the order that the result is to have. Nodes without edges
+are kept.}
 
 \item{directed}{Whether flow follows the direction of the arcs. If \code{FALSE}, both directions of a
 pair get the larger of their weights.}

@@ -4,7 +4,14 @@
 \alias{partition_scores}
 \title{Score a partition of a graph}
 \usage{
-partition_scores(x, membership, ..., weights = NULL, directed = FALSE)
+partition_scores(
+  x,
+  membership,
+  ...,
+  weights = NULL,
+  nodes = NULL,
+  directed = FALSE
+)
 }
 \arguments{
 \item{x}{A graph: an igraph or tidygraph object, an adjacency matrix, or a data frame of edges.
@@ -17,6 +24,9 @@ cluster. If both it and the graph name their nodes, they are matched by name.}
 
 \item{weights}{\code{NULL} takes the graph's own weights and \code{NA} ignores them. A name picks another
 edge attribute or column, and a vector gives one weight per edge.}
+
+\item{nodes}{The name of every node, in the order that the result is to have. Nodes without edges
+are kept.}
 
 \item{directed}{Whether arcs keep their direction. If \code{FALSE}, both directions of a pair get the
 larger of their weights.}

@@ -2,106 +2,106 @@
 % Please edit documentation in R/read-edges.R
 \name{read_edges}
 \alias{read_edges}
-\title{Read a file of edges}
+\title{Read files of edges}
 \usage{
 read_edges(
   path,
   ...,
   header = NULL,
   score = NULL,
+  ends = NULL,
   columns = NULL,
+  format = NULL,
   sep = NULL,
   dec = NULL,
   quote = NULL,
   skip = 0,
-  comments = TRUE,
+  comments = NULL,
   encoding = "UTF-8",
   threads = NULL
 )
 }
 \arguments{
-\item{path}{The path of the file.}
+\item{path}{The path of a file, or of several with the same columns.}
 
 \item{...}{Must be empty: the arguments that follow have to be named.}
 
-\item{header}{Whether the first row of the table names its columns. \code{NULL} follows the rule
-under Layout.}
+\item{header}{Whether the first row names the columns.}
 
-\item{score}{The name or number of the column to take weights from, or \code{NA} for none.}
+\item{score}{The name or number of the column of weights, or \code{NA} for none. \code{"evalue"} goes
+through \code{\link[=evalue_weights]{evalue_weights()}}, and \code{"bitscore_per_length"} divides by the alignment's length.}
+
+\item{ends}{The names or numbers of the two columns of nodes.}
 
 \item{columns}{Names for the file's columns, where it has none or has the wrong ones.}
 
-\item{sep, dec}{The separator of fields and the decimal mark, if they are not to be inferred.}
+\item{format}{\code{"abc"}, \code{"sif"} or \code{"table"}, where the file's name does not say.}
 
-\item{quote}{Whether double quotes enclose fields. By default they do, except in a \code{.abc} file
-that has lines without them.}
+\item{sep, dec}{The separator of fields, and the decimal mark.}
+
+\item{quote}{Whether double quotes enclose fields.}
 
 \item{skip}{The number of lines to pass over at the top.}
 
-\item{comments}{Whether a line that starts with \verb{#} is a comment.}
+\item{comments}{Whether a line that starts with \verb{#} is a comment. By default it is, but one with
+the fields of an edge is an error, outside \code{.abc} files.}
 
-\item{encoding}{The file's encoding, as \code{\link[=iconv]{iconv()}} names it.}
+\item{encoding}{The encoding, as \code{\link[=iconv]{iconv()}} names it.}
 
-\item{threads}{The number of threads. \code{NULL} uses the cores that R was given.}
+\item{threads}{The number of threads, which never changes the result. \code{NULL} uses the cores that
+R was given: see \link{flowblocks-package}.}
 }
 \value{
-A data frame with a row for each edge: \code{from} and \code{to} as text, then the weight if there
-is one. That is called \code{weight}, unless it was chosen by position and a header names it. A
-table's other columns follow, unless \code{score} is given or the table is one of hits.
+A data frame with a row for each edge: \code{from} and \code{to} as text, any weight, and then the
+other columns, unless \code{score = NA}. The weight keeps its name in a plain table, and is \code{weight}
+for hits or with \code{score}. A node without edges, in SIF or DIAMOND, is a loop of weight 0.
+KONECT's \code{asym} and \code{bip} set the attribute \code{directed} or \code{two_mode}, which the IRM follows;
+the two sides' nodes are named \code{left_1} and \code{right_1}.
 }
 \description{
-Reads an edge list, plain or gzipped: the label format of the \code{mcl} program (\code{.abc}), CSV, TSV,
-or the tabular output of BLAST or DIAMOND. A file that could mean two things gives an error with
-the cause, the line and the argument that settles it.
+Reads edge lists, plain or gzipped. What it cannot recognise is an error that gives the cause,
+the line and the argument that settles it. No row is dropped or filled in on a guess.
 }
-\section{Layout}{
-
-Fields are separated by tabs, semicolons, commas or spaces. Lines that start with \verb{#}, empty
-rows, titles above the table and a UTF-8 byte-order mark are passed over. Any line ending will
-do, but a field cannot hold one.
-
-The first row is a header only if it has the usual names of the ends (\code{from} and \code{to}, \code{source}
-and \code{target}, \code{query} and \code{subject}, \code{protein1} and \code{protein2}, and the like) or has text above a
-column of numbers. Usual names are found in any order. Otherwise the ends come first, after any
-row numbers or column named like a weight.
-
-Labels stay text: \code{007} and \code{NA} are names. Spaces around a label go. Accents are put in their
-composed form (NFC), so that a name typed on two systems is one node.
+\section{Formats}{
+\tabular{lll}{
+   Format \tab Known by \tab Weight \cr
+   CSV, TSV, spaces \tab Tabs, or else semicolons, commas or spaces \tab By the rules \cr
+   STRING \tab Its header \tab \code{combined_score} \cr
+   BioGRID \tab Its header; the ends are the first pair of ids \tab None \cr
+   BLAST, DIAMOND, MMseqs2 \tab Twelve standard columns, a header, \verb{# Fields:} or \code{columns} \tab Bits \cr
+   Labels of \code{mcl} \tab \code{.abc}; a line is split at tabs, or else at spaces \tab Third field, or 1 \cr
+   SIF \tab \code{.sif}; a node, a type and its targets \tab 1 \cr
+   KONECT \tab \verb{\% sym}, \verb{\% asym} or \verb{\% bip} \tab Third field \cr
+}
 }
 
-\section{Weights}{
+\section{Rules}{
 
-The weight is the column \code{weight}, or else a third column of numbers. They may have decimal
-commas or separators of thousands. An empty field, \code{NA}, \code{N/A}, \code{NaN} or \code{NULL} gives \code{NA}, which
-\code{\link[=mcl]{mcl()}} refuses and the IRM takes for unobserved. Other text is an error. A column before
-the ends is the weight only if it is named like one: the \code{id} of \verb{id,from,to} comes back as text.
-
-A file without a header, separated by tabs or spaces and not named \code{.tsv} or \code{.csv}, is in the
-label format. There a weight that is left out is 1, a line without a tab is split at spaces,
-fields after the weight are ignored, and a line of one field is passed over with a warning.
+They hold for data frames too. A column's role comes from the first of these that settles it:
+\enumerate{
+\item \strong{Your arguments.}
+\item \strong{Its name}, in a header or a \verb{#} line above the data. Ends are \code{from} and \code{to}, \code{source} and
+\code{target}, \code{gene1} and \code{gene2}, and the like. The weight is \code{weight}, a bit score,
+\code{combined_score}, the one name like \code{score}, \code{count} or \code{rating}, or else \code{evalue}. Names like
+\code{id} and \code{time} are no weight, and those like \code{distance} and \code{pvalue} are an error.
+\item \strong{The format.}
+\item \strong{Position.} The ends come first, after any row names or \code{id}. Of three columns, a third of
+numbers is the weight.
 }
 
-\section{BLAST and DIAMOND}{
+The first row is a header if it has known ends, text above numbers, or no name for the row names.
+Lines above a header are a title, as are lines of one field above the table. Empty rows and a
+byte-order mark are passed over. A field cannot hold a line break.
 
-The twelve standard columns (\verb{-outfmt 6} or \code{7}) are recognised. For another selection, give the
-same names in \code{columns}. \code{score} can be any of them, or \code{"bitscore_per_length"}:\tabular{ll}{
-   \code{score} \tab Weight \cr
-   \code{"bitscore"} (the default) \tab The bit score \cr
-   \code{"evalue"} \tab \code{-log10()} of the e-value, capped at 200: see \code{\link[=evalue_weights]{evalue_weights()}} \cr
-   \code{"pident"} \tab The percentage of identical positions \cr
-   \code{"bitscore_per_length"} \tab The bit score over the length of the alignment \cr
-}
-
-
-Each hit stays a row. \code{\link[=mcl]{mcl()}} keeps the best hit of a pair, and ignores a sequence's own.
+Names stay text (\code{007}, \code{NA}), less the spaces around them, and with accents composed (NFC).
+Numbers may have decimal commas or separators of thousands. An empty weight, \code{NA}, \code{N/A}, \code{NaN}
+or \code{NULL} gives \code{NA}, which \code{\link[=mcl]{mcl()}} refuses and the IRM takes for unobserved.
 }
 
 \examples{
 path <- tempfile(fileext = ".csv")
 writeLines(c("Source;Target;Weight", "007;NA;1,5", "NA;bee;2"), path)
-edges <- read_edges(path)
-edges
-mcl(edges)
+mcl(read_edges(path))
 unlink(path)
 }
 \seealso{

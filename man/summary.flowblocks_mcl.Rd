@@ -17,7 +17,8 @@
 \value{
 \code{print()} returns its argument. \code{summary()} returns a list with the numbers of \code{nodes},
 \code{clusters}, \code{singletons}, \code{attractors}, \code{ties} and \code{iterations}, the cluster \code{sizes}, the
-\code{modularity}, the lowest \code{kept_mass} of an iteration, \code{converged}, \code{mirrored} and \code{settings}.
+\code{modularity}, the lowest \code{kept_mass} of an iteration, \code{converged}, \code{mirrored}, a line on
+where the \code{weights} came from, and \code{settings}.
 }
 \description{
 \code{print()} lists the largest clusters. \code{summary()} adds the spread of sizes, the settings, and

@@ -10,7 +10,7 @@
 
 \method{glance}{flowblocks_irm_vb}(x, ...)
 
-\method{augment}{flowblocks_irm_vb}(x, data = NULL, ..., side = NULL)
+\method{augment}{flowblocks_irm_vb}(x, data = NULL, by = NULL, ..., side = NULL)
 }
 \arguments{
 \item{x}{A fit from \code{\link[=irm_vb]{irm_vb()}}.}
@@ -25,10 +25,12 @@ of \code{\link[=block_matrix]{block_matrix()}}.}
 
 \item{relation}{The name or position of the relation whose blocks are wanted.}
 
-\item{data}{What is known about the nodes. A data frame is matched by its column \code{node} or
-\code{name}, or its row names, and keeps its own rows; those that are not in the graph get \code{NA}.
-Otherwise it needs a row for each node, in order. An igraph object gives its vertex attributes.
-\code{NULL}, or the edges or matrix that were clustered, gives just the column \code{node}.}
+\item{data}{What is known about the nodes: a data frame, or an igraph object for its vertex
+attributes. It is matched by name, and keeps its own rows; those that are not in the graph get
+\code{NA}. Only if the fit's nodes have no names can it have a row for each, in order. \code{NULL}, or the
+edges or matrix that were clustered, gives just the column \code{node}.}
+
+\item{by}{The column of \code{data} that names the nodes. \code{NULL} takes \code{node}, \code{name} or the row names.}
 }
 \value{
 A tibble. Clusters, blocks and nodes have the columns that they have for the sampler.

@@ -22,7 +22,8 @@ count from 0, unless their names are rising whole numbers, such as the ids from 
 }
 \description{
 Clusters are listed by falling size and then by their first members, and members in the order of
-the nodes. That is the program's order, which pipelines rely on to number gene families. With
+the nodes. For a result of \code{\link[=mcl]{mcl()}} on a data frame, that is the order in which they first appear,
+row by row. The program does the same, and pipelines rely on it to number gene families. With
 \code{overlap = "keep"}, a tied node is listed in each of its clusters.
 }
 \details{

@@ -6,6 +6,19 @@ file_of <- function(content, extension = ".txt", end = "\n") {
   path
 }
 
+read_lines <- function(lines, extension = ".txt", ...) read_edges(file_of(lines, extension), ...)
+
+# Rows whose fields are written with spaces, as a file has them.
+tabbed <- function(...) gsub(" ", "\t", c(...), fixed = TRUE)
+
+# The graph that `x` means, in the notation of `edges_of()`, with weights of 1 left out.
+graph_of <- function(x, ...) {
+  network <- as_network(x, ...)
+  weight <- network$weight %||% 1
+  pairs <- paste0(network$names[network$from], "-", network$names_to[network$to])
+  paste0(pairs, ifelse(weight == 1, "", paste0(":", weight)), collapse = " ")
+}
+
 gzipped <- function(lines, extension = ".gz") {
   path <- tempfile(fileext = extension)
   connection <- gzfile(path, "wb")

@@ -40,12 +40,12 @@ test_that("a sparse graph is never made dense", {
   expect_equal(mcl(Matrix::Diagonal(2e5))$membership, 1:2e5)
 })
 
-test_that("node names survive exactly, in order of first appearance", {
+test_that("node names survive exactly, in igraph's order", {
   ids <- data.frame(from = c(100000, 2^53, 0.1, -0), to = c(3L, 100000L, 7L, 0L))
-  expect_equal(mcl(ids)$names, c("100000", "3", "9007199254740992", "0.1", "7", "0"))
+  expect_equal(mcl(ids)$names, c("100000", "9007199254740992", "0.1", "0", "3", "7"))
   expect_equal(mcl(data.frame(a = 1e5, b = "100000"))$names, "100000")
   expect_length(mcl(data.frame(a = 0.1 + 0.2, b = 0.3))$names, 2)
-  expect_equal(mcl(data.frame(a = factor(c("z", "y")), b = c("x", "z")))$names, c("z", "x", "y"))
+  expect_equal(mcl(data.frame(a = factor(c("z", "y")), b = c("x", "z")))$names, c("z", "y", "x"))
   numbered <- igraph::set_vertex_attr(igraph::make_ring(2), "name", value = c(1e5, 2e5))
   expect_equal(mcl(numbered)$names, c("100000", "200000"))
 
@@ -74,7 +74,7 @@ test_that("columns take their roles, and `weights` overrides them", {
   edges <- data.frame(to = "a", weight = "b", score = 2, WEIGHT = 3)
   expect_equal(weight(edges), 3)
   expect_equal(weight(edges[1:3]), 2)
-  expect_equal(weight(data.frame("a", "b", kind = "road", score = 2)), 1)
+  expect_equal(weight(data.frame("a", "b", kind = "road", score = 2)), 2)
   expect_equal(weight(edges, weights = "score"), 2)
   expect_equal(weight(edges, weights = 9), 9)
   expect_equal(weight(edges, weights = NA), 1)
@@ -147,7 +147,7 @@ test_that("the cells of a dense matrix are those that are not zero, in any stora
   expect_length(dense_cells(matrix(0, 0, 3), NULL)$row, 0)
 })
 
-test_that("nodes are numbered by first appearance, whatever their ids", {
+test_that("nodes are numbered column by column, whatever their ids", {
   set.seed(12)
   pools <- list(
     c(-40:40, .Machine$integer.max), c(-40:40, 0.5, 2^31, 2^53, 1e-320), paste0("n", 1:3000)
@@ -155,8 +155,9 @@ test_that("nodes are numbered by first appearance, whatever their ids", {
   for (pool in pools) {
     ends <- matrix(sample(pool, 4000, replace = TRUE), 2)
     network <- as_network(data.frame(ends[1, ], ends[2, ]))
-    expect_equal(c(rbind(network$from, network$to)), match(ends, unique(c(ends))))
-    expect_equal(methods::as(network$names, typeof(pool)), unique(c(ends)))
+    expect_equal(c(rbind(network$from, network$to)), match(ends, unique(c(t(ends)))))
+    expect_equal(methods::as(network$names, typeof(pool)), unique(c(t(ends))))
+    expect_equal(network$appearance, match(unique(c(ends)), unique(c(t(ends)))))
   }
 })
 

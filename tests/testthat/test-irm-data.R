@@ -151,7 +151,7 @@ test_that("the labels of two-mode data are matched by name", {
 
 test_that("a fit prints the numbers of pairs that its model saw", {
   set.seed(1)
-  shown <- function(x, ...) format_relations(irm_gibbs(x, 1, 0, 1, ...))
+  shown <- function(x, ...) format_relations(irm_gibbs(x, 1, 0, 1, ...))[1]
   x <- replace(path_matrix, c(3, 7), NA)
   expect_match(shown(x), "2 edges, 1 unobserved$")
   expect_match(shown(x, directed = TRUE), "4 edges, 2 unobserved$")

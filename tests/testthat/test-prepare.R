@@ -34,7 +34,7 @@ test_that("mirroring agrees with dense R", {
 
 test_that("rows of a data frame are arcs, and nodes that lose their edges stay", {
   mirrored <- mirror_edges(edges_of("c-b:1 a-b:2 a-b:5 b-a:3"), "min")
-  expected <- rbind(c = c(c = 0, b = 0, a = 0), b = c(0, 0, 3), a = c(0, 3, 0))
+  expected <- rbind(c = c(c = 0, a = 0, b = 0), a = c(0, 0, 3), b = c(0, 3, 0))
   expect_equal(as.matrix(mirrored), expected)
   expect_equal(dim(mirror_edges(path_edges[0, ])), c(0, 0))
 })

@@ -1,5 +1,3 @@
-read_lines <- function(lines, extension = ".txt", ...) read_edges(file_of(lines, extension), ...)
-
 clean <- data.frame(
   from = c("007", "NA", "Zo\u00eb"), to = c("NA", "100%s", "{x}"), weight = c(1.5, 2, 1200.25)
 )
@@ -26,7 +24,7 @@ test_that("ordinary variants give the clean file's edges", {
     thousands_commas = rows(",", c("1.5", "2", "\"1,200.25\"")),
     exponents = rows("\t", c("15e-1", "2E0", "1.20025e+3")),
     mark = c("\ufefffrom,to,weight", rows(",")),
-    comments = c("# a, b, c, d", rows("\t")[1], "#x\ty\t3", rows("\t")[-1]),
+    comments = c("# a, b, c, d", rows("\t")[1], "#x y 3", rows("\t")[-1]),
     empty_rows = c("", rows(",")[1], " ", ",,", rows(",")[-1], "\"\",\"\",\"\"", ""),
     trailing = paste0(c("from,to,weight", rows(",")), ","),
     title = c("Hits of the second run", rows("\t")),
@@ -35,8 +33,10 @@ test_that("ordinary variants give the clean file's edges", {
     konect = c("% sym weighted", "% 3 4 4", rows(" ")),
     padded_title = c("My network,,", ",,", "from,to,weight", rows(",")),
     title_with_comma = c("Yeast, 2024", "from,to,weight", rows(",")),
-    title_over_spaces = c("My network", "", rows(" ")),
-    mixed = c(rows("\t")[1], rows(" ")[2], rows("\t")[3]),
+    title_over_spaces = c("Network", "", rows(" ")),
+    header_in_comment = c("# Yeast", "#from\tto\tweight", rows("\t")),
+    prose_comment = c("# Yeast protein network", rows(" ")),
+    pandas = c(",from,to,weight", paste(0:2, rows(","), sep = ",")),
     decomposed = sub("\u00eb", "e\u0308", rows("\t"))
   )
   for (name in names(variants)) {
@@ -49,10 +49,13 @@ test_that("ordinary variants give the clean file's edges", {
 })
 
 test_that("what R writes is read back", {
-  edges <- data.frame(from = c("a b", "say \"c\"", "d,e;f"), to = paste(1:3), weight = 1:3 / 4)
+  from <- c("a b", "say \"c\"", "d,e;f", "5\" disk", "C:\\dir", "6\"")
+  edges <- data.frame(from = from, to = paste(1:6), weight = 1:6 / 4)
   path <- tempfile()
   writers <- list(
-    utils::write.csv, utils::write.csv2, function(...) utils::write.table(..., qmethod = "double")
+    utils::write.csv, utils::write.csv2, utils::write.table,
+    function(...) utils::write.table(..., sep = "\t"),
+    function(...) utils::write.table(..., qmethod = "double")
   )
   for (write in writers) {
     for (row_names in c(TRUE, FALSE)) {
@@ -116,38 +119,47 @@ test_that("the label format lets each line differ, however far down", {
   expect_equal(edges$to[15001:15002], c("d", "f"))
   expect_equal(read_lines(c("a b", "b c 2", "c d NA"), ".abc")$weight, c(1, 2, NA))
   mixed <- c("\"\u00c5 e\" \u0105", rep(" a  b ", 100), "c d\te")
-  expect_equal(unique(read_lines(mixed)$from), c("\u00c5 e", "a", "c d"))
-  expect_warning(edges <- read_lines(c("a b", "", "c", "d e"), ".abc"), "line 3")
-  expect_equal(edges, data.frame(from = c("a", "d"), to = c("b", "e")))
+  edges <- read_lines(mixed, format = "abc", quote = TRUE)
+  expect_equal(unique(edges$from), c("\u00c5 e", "a", "c d"))
+  expect_refusal(read_lines(c("a b", "", "c", "d e"), ".abc"), "Line 3 has 1 field")
+  expect_named(read_lines(c("a b", "#c d", "e f"), ".abc"), c("from", "to"))
+  expect_equal(read_lines(c("a b 3", "", "c d"), ".abc")$weight, c(3, 1))
+  expect_equal(read_lines("a;size=1 b;size=3 0.5", ".abc")$to, "b;size=3")
+  expect_refusal(read_lines("A -> B:0.4", ".abc"), "Line 1 .*B:0.4")
 })
 
 test_that("other columns stay, and score picks among them", {
-  lines <- c("id,from,to,kind,year,cost", "1,a,b,x,2020,0.5", "2,b,c,y,2021,")
-  expect_named(read_lines(lines), c("from", "to", "id", "kind", "year", "cost"))
-  expect_equal(read_lines(lines, score = "cost")$weight, c(0.5, NA))
+  lines <- c("id,from,to,kind,year,code,cost", "1,a,b,x,2020,007,0.5", "2,b,c,y,2021,8,")
+  expect_equal(read_lines(lines, score = "cost"), data.frame(
+    from = c("a", "b"), to = c("b", "c"), weight = c(0.5, NA), id = 1:2, kind = c("x", "y"),
+    year = 2020:2021, code = c("007", "8"), cost = c(0.5, NA)
+  ))
   expect_equal(read_lines(lines, score = 5)$weight, c(2020, 2021))
   expect_named(read_lines(lines, score = NA), c("from", "to"))
+  expect_named(read_lines(c("from,to,trips", "a,b,2")), c("from", "to", "trips"))
   expect_equal(read_lines("a pp b", columns = c("from", "kind", "to"))$to, "b")
   expect_refusal(read_lines(lines, score = "price"), "no such column", "argument")
 })
 
-test_that("BLAST tables give the chosen score", {
-  hits <- c(
-    "# BLASTP 2.12.0+",
-    "q1\ts1\t90.5\t200\t3\t0\t1\t200\t1\t200\t0.0\t 400",
-    "q1\ts2\t40.0\t100\t9\t1\t1\t100\t5\t104\t1e-30\t75.5",
-    "q2\ts2\t30.0\t50\t9\t1\t1\t50\t5\t54\t2.5\t20"
-  )
-  weight <- function(...) read_lines(hits, ...)$weight
-  expect_named(read_lines(hits), c("from", "to", "weight"))
-  expect_equal(weight(), c(400, 75.5, 20))
-  expect_equal(weight(".tsv", score = "evalue"), c(200, 30, 0))
-  resaved <- sub("\t 400", "\t1,400.0", gsub("\t200\t", "\t200.0\t", hits))
-  expect_equal(read_lines(resaved)$weight, c(1400, 75.5, 20))
-  expect_equal(weight(score = "pident"), c(90.5, 40, 30))
-  expect_equal(weight(score = "bitscore_per_length"), c(2, 0.755, 0.4))
-  expect_equal(read_lines("a\tb\t1e-5", columns = c("qseqid", "sseqid", "evalue"))$weight, 5)
-  expect_equal(read_lines(c("qseqid,sseqid,evalue", "a,b,1e-320"))$weight, 200)
+test_that("a decimal mark is settled by any row, however far down", {
+  many <- rep("a\tb\t1,234", 20000)
+  expect_equal(unique(read_lines(c(many, "b\tc\t0,5"))$weight), c(1.234, 0.5))
+  expect_equal(unique(read_lines(c(many, "b\tc\t0.5"))$weight), c(1234, 0.5))
+})
+
+test_that("several files are one table, if their columns agree", {
+  paths <- c(file_of(c("from,to,n", "a,b,1")), file_of(raw()), gzipped(c("from\tto\tn", "b\tc\t2")))
+  expect_equal(read_edges(paths), data.frame(from = c("a", "b"), to = c("b", "c"), n = 1:2))
+  expect_refusal(read_edges(c(paths, file_of("c d"))), "Its columns are \"from\" and \"to\", but")
+  damaged <- file_of(c("from,to,n", "c,d,1", "d"))
+  expect_refusal(read_edges(c(paths, damaged)), paste0(basename(damaged), ".*Line 3"))
+})
+
+test_that("R's own encoding option does not touch a file", {
+  skip_if_not_installed("withr")
+  path <- file_of(c("Zo\u00eb,a", "a,b"))
+  withr::local_options(encoding = "latin1")
+  expect_equal(read_edges(path)$from[1], "Zo\u00eb")
 })
 
 test_that("a doubtful file is refused with the cause and the line", {
@@ -155,8 +167,8 @@ test_that("a doubtful file is refused with the cause and the line", {
   long <- c(top, rep("a,b,1", 30000))
   expect_refusal(read_lines(c(top, "b,c,high")), "Line 5 .*high.*not a number")
   expect_refusal(read_lines(c(top, "b,c,#DIV/0!")), "Line 5 .*not a number")
-  expect_refusal(read_lines(c(top, "b,c,1,5")), "Line 5 has more")
-  expect_refusal(read_lines(c(long[1:15000], "b,c,1,5", long[-(1:4)])), "Line 15001 has more")
+  expect_refusal(read_lines(c(top, "b,c,1,5")), "Line 5 has 4 fields")
+  expect_refusal(read_lines(c(long[1:15000], "b,c,1,5", long[-(1:4)])), "Line 15001 has 4 fields")
   expect_refusal(read_lines(c(long, "b,c,x")), "Line 30005 .*not a number")
   expect_refusal(read_lines(c(top, "Total,,1")), "Line 5 lacks")
   expect_refusal(read_lines(c(top, "\"b,c,1", "c,d,1", "d\",e,1")), "Line 5 has a quote")
@@ -167,10 +179,14 @@ test_that("a doubtful file is refused with the cause and the line", {
   for (weight in c("1.5x", "high", "\uff12")) {
     expect_refusal(read_lines(c(paste0("a,b,", weight), "b,c,2")), "Line 1 .*not a number")
   }
-  expect_refusal(read_lines(c("My network", "a b 2")), "Line 1 could be a title")
-  expect_refusal(read_lines(c("Yeast, 2024", "from,to", "a,b")), "Line 2 could be a header")
+  expect_refusal(read_lines(c("My network", "", "a b 2")), "Line 1 has 2 fields")
+  expect_refusal(read_lines(c("a,c", "from,to", "a,b")), "Line 1 could be a title")
+  expect_refusal(read_lines(c("a b 1", "b\tc\t2", "c\td\t2")), "Line 1 could be a title")
+  for (extension in c(".txt", ".tsv", ".m8", "")) {
+    expect_refusal(read_lines(c("a\tb\t1", "b\tc\t2", "c\td"), extension), "Line 3 has 2 fields")
+  }
   expect_refusal(read_lines(c("from,to", "a,b", "from,to")), "Line 3 repeats the header")
-  expect_refusal(read_lines(c("from,to", "a,b,1", "b,c,2")), "Line 2 has more")
+  expect_refusal(read_lines(c("from,to", "a,b,1", "b,c,2")), "Line 1 has one name too few")
   expect_refusal(read_lines(c("a", "b")), "one field")
   expect_equal(read_lines("a\tb\t1,234", dec = ",")$weight, 1.234)
   expect_equal(read_lines("a\tb\t1,234", dec = ".")$weight, 1234)
@@ -180,7 +196,7 @@ test_that("other formats are not taken for edge lists", {
   expect_refusal(read_edges(mci_file("0 1 $")), "read_mci")
   expect_refusal(read_lines(c("%%MatrixMarket matrix", "3 3 1", "1 2 5")), "readMM")
   expect_refusal(read_lines(c("*Vertices 2", "1 a", "2 b")), "read_graph")
-  expect_refusal(read_lines(c(",a,b", "a,0,1", "b,1,0")), "adjacency matrix")
+  expect_refusal(read_lines(c(",a,b", "a,0,1", "b,1,0")), "a matrix")
 })
 
 test_that("empty files have no edges, and bad arguments are named", {
@@ -215,29 +231,38 @@ test_that("random awkward names survive quoting", {
 test_that("ids before the ends do not become weights", {
   for (lines in list(c("id,from,to", "7,a,b", "100000,b,c"), c("from,id,to", "a,7,b", "b,1e5,c"))) {
     edges <- read_lines(lines)
-    expect_equal(edges$id, c("7", "100000"))
+    expect_equal(edges$id, c(7, 1e5))
     expect_null(as_network(edges)$weight)
   }
 })
 
-test_that("Cytoscape's types are not read as nodes, nor NetworkX's weights dropped", {
-  sif <- c("a pp b", "b pd c")
-  expect_refusal(read_lines(sif, ".sif"), "SIF")
-  expect_equal(read_lines(sif, ".sif", columns = c("from", "type", "to"))$to, c("b", "c"))
-  networkx <- c("a b {'weight': 2}", "b c {'weight': 3}")
-  expect_refusal(read_lines(networkx), "Line 1 .*not a number")
-  expect_equal(read_lines(networkx, score = NA)$to, c("b", "c"))
-  expect_named(read_lines(c("a b {}", "b c {}")), c("from", "to"))
+test_that("NetworkX's weights are not dropped", {
+  expect_refusal(read_lines(c("a b {'weight': 2}", "b c {'weight': 3}")), "no names")
+  expect_refusal(read_lines(c("a,b,{'weight': 2}", "b,c,{'weight': 3}")), "Line 1 .*not a number")
+  expect_null(as_network(read_lines(c("a b {}", "b c {}")))$weight)
 })
 
-test_that("an earlier, interrupted read is no complaint about the file", {
-  # fread() evaluates its arguments, and so seems to give this warning itself.
-  split_after <- function(warned) {
-    split_fields(text = (function() {
-      warning(warned)
-      "a,b\n"
-    })(), sep = ",", quote = FALSE)
-  }
-  expect_equal(split_after("Previous fread() session was not cleaned up."), list("a", "b"))
-  expect_s3_class(split_after("Stopped early."), "warning")
+test_that("mangled files give edges or our own error", {
+  set.seed(7)
+  seeds <- list(
+    rows("\t"), c("Title", "from;to;weight", rows(";", commas)), c("% bip", "1 1", "2 1"),
+    c("#node1\tnode2\tcombined_score", rows("\t")), paste0("\"", rows("\" \""), "\""),
+    c("# Fields: query id, subject id, evalue", rows("\t")), c(",a,b", "a,0,1", "b,1,0"),
+    rep(paste(c("q", "s", 90, 200, 3, 0, 1, 200, 1, 200, 1e-9, 400), collapse = "\t"), 3)
+  )
+  pieces <- c(charToRaw("\t\t,;  \"\"\\#%*\n\n\r.-e01{}"), as.raw(c(0, 0xc3, 0xef, 0x1f, 0x8b)))
+  trials <- if (nzchar(Sys.getenv("FLOWBLOCKS_THOROUGH"))) 20000 else 300
+  outcomes <- replicate(trials, {
+    bytes <- charToRaw(enc2utf8(paste0(sample(seeds, 1)[[1]], "\n", collapse = "")))
+    for (edit in seq_len(sample.int(5, 1))) {
+      at <- sample.int(length(bytes), 1)
+      tail <- bytes[-seq_len(at + stats::rpois(1, sample(c(0.5, 8), 1)))]
+      bytes <- c(bytes[seq_len(at - 1)], sample(pieces, sample.int(2, 1)), tail)
+    }
+    path <- file_of(bytes, sample(c(".txt", ".txt", ".abc", ".sif"), 1))
+    edges <- tryCatch(read_edges(path), flowblocks_error = function(error) NULL)
+    unlink(path)
+    if (is.null(edges)) "refused" else if (all(nzchar(c(edges$from, edges$to)))) "read" else "bad"
+  })
+  expect_setequal(outcomes, c("read", "refused"))
 })

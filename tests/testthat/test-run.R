@@ -78,7 +78,7 @@ test_that("a run that outgrows its memory is an R error that names the setting",
 
 test_that("a failed allocation of R's own is our error, in any language", {
   expect_refusal(within_memory(numeric(2^50)), "not enough memory.*fewer edges", "memory")
-  expect_refusal(within_memory(first_complaint(raw(2^51))), "not enough memory", "memory")
+  expect_refusal(within_memory(write_failure(raw(2^51))), "not enough memory", "memory")
   expect_error(within_memory(stop("another cause")), "another cause", class = "simpleError")
   skip_if_not_installed("withr")
   withr::local_language("de")

@@ -12,7 +12,7 @@ test_that("tidy() and glance() describe two triangles", {
   expect_equal(c(nrow(tidy(empty)), nrow(glance(empty)), nrow(augment(empty))), c(0, 1, 0))
 })
 
-test_that("augment() matches nodes by name, or else by position", {
+test_that("augment() matches nodes by name, and by position only without names", {
   fit <- mcl(path_edges)
   nodes <- tibble::tibble(
     node = letters[1:5], .cluster = factor(c(1, 1, 1, 2, 2)),
@@ -23,9 +23,11 @@ test_that("augment() matches nodes by name, or else by position", {
   clusters <- function(data) as.integer(augment(fit, data)$.cluster)
   expect_equal(clusters(data.frame(name = c("e", "z", "a", "e"))), c(2, NA, 1, 2))
   expect_equal(clusters(data.frame(x = 1:5, row.names = letters[5:1])), c(2, 2, 1, 1, 1))
-  expect_equal(clusters(data.frame(x = 1:5)), c(1, 1, 1, 2, 2))
+  expect_refusal(clusters(data.frame(x = 1:5)), "`by`")
+  expect_refusal(clusters(igraph::make_ring(5)), "`by`")
   expect_equal(clusters(igraph::graph_from_data_frame(path_edges[4:1, ])), c(2, 1, 1, 1, 2))
-  expect_refusal(augment(fit, data.frame(x = 1:2)), "2 rows")
+  expect_refusal(augment(mcl(unname(roads)), data.frame(x = 1:2)), "2 rows")
+  expect_equal(augment(mcl(unname(roads)), data.frame(x = 1:7))$.cluster, factor(rep(1:2, 4:3)))
   expect_refusal(augment(fit, data.frame(node = LETTERS[1:5])), "is a node of the fit")
 
   ring <- igraph::set_vertex_attr(igraph::make_ring(3), "colour", value = c("r", "g", "b"))

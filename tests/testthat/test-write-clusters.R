@@ -69,3 +69,16 @@ test_that("a link and the permissions of the old file stay", {
   expect_equal(readLines(target), "a")
   expect_equal(format(file.mode(target)), "600")
 })
+
+test_that("a log that output is appended to is not replaced", {
+  skip_if_not(file.exists("/dev/fd"), "this system has no /dev/fd")
+  skip_on_cran()
+  log <- file_of("earlier")
+  link <- tempfile()
+  file.symlink("/dev/stdout", link)
+  code <- "for (path in commandArgs(TRUE)) try(flowblocks::write_clusters(1, path), silent = TRUE)"
+  arguments <- shQuote(c("-e", paste0(code, "; writeLines('later')"), "/dev/stdout", "/dev/fd/1", link))
+  system2(file.path(R.home("bin"), "Rscript"), c(arguments, ">>", shQuote(log)))
+  expect_equal(readLines(log), c("earlier", "later"))
+  expect_refusal(write_clusters(1, link), "device or pipe")
+})

@@ -4,7 +4,7 @@
 //! ordinary values, which `core_value()` raises.
 
 use extendr_api::prelude::*;
-use extendr_api::ToVectorValue;
+use extendr_api::{AsTypedSlice, ToVectorValue};
 use flowblocks_core::control::{self, Control};
 use flowblocks_core::graph::{Direction, Edges, Repeats};
 use flowblocks_core::{memory, Error, Result};
@@ -19,7 +19,7 @@ impl<'a> Fields<'a> {
     /// The field, unless it is absent or `NULL`.
     pub fn optional(&self, name: &str) -> Option<&'a Robj> {
         let position = self.0.names()?.position(|field| field == name)?;
-        Some(&self.0.as_slice()[position]).filter(|value| !value.is_null())
+        Some(&elements(self.0)[position]).filter(|value| !value.is_null())
     }
 
     pub fn get<T: TryFrom<&'a Robj>>(&self, name: &str) -> Result<T> {
@@ -66,6 +66,20 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// A list's elements. R gives an empty vector an invalid pointer, of which extendr would make a
+/// slice; `clippy.toml` forbids the other ways to that.
+#[allow(clippy::disallowed_methods)]
+pub fn elements(list: &List) -> &[Robj] {
+    if list.is_empty() {
+        return &[];
+    }
+    list.as_slice()
+}
+
+pub fn strings(vector: &Robj) -> Result<&[Rstr]> {
+    vector.as_typed_slice().ok_or_else(|| Error::Invalid("Names must be text.".into()))
+}
+
 /// Runs `job` off R's thread, under the `host` list from `run_core()`. `job` must not touch R.
 pub fn run<T: Send>(host: &List, job: impl FnOnce(&Control) -> Result<T> + Send) -> Result<T> {
     let mut value = None;
@@ -103,6 +117,9 @@ pub fn respond<T: Into<Robj>>(body: impl FnOnce() -> Result<T>) -> Robj {
         Err(Error::Interrupted) => list!(failure = "interrupted").into(),
         Err(Error::OutOfMemory) => list!(failure = "memory").into(),
         Err(Error::Invalid(message)) => list!(failure = "invalid", message = message).into(),
+        Err(Error::Line { line, kind, found }) => {
+            list!(failure = "line", line = line as f64, kind = kind, found = found).into()
+        }
     }
 }
 

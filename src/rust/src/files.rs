@@ -1,9 +1,9 @@
 //! Bindings for files.
 
 use extendr_api::prelude::*;
-use flowblocks_core::{mci, memory, text, Result};
+use flowblocks_core::{gzip, mci, memory, Result};
 
-use crate::bridge::{respond, run, vector};
+use crate::bridge::{respond, run, strings, vector};
 use crate::graphs::slots;
 
 fn raw(bytes: &[u8]) -> Result<Raw> {
@@ -12,29 +12,13 @@ fn raw(bytes: &[u8]) -> Result<Raw> {
 }
 
 #[extendr]
-fn core_gunzip(packed: &[u8], host: List) -> Robj {
-    respond(|| raw(&run(&host, |control| text::gunzip(packed, control))?))
+fn core_read_bytes(path: &str, host: List) -> Robj {
+    respond(|| raw(&run(&host, |control| gzip::read_all(gzip::open(path)?, control))?))
 }
 
 #[extendr]
 fn core_gzip(bytes: &[u8], host: List) -> Robj {
-    respond(|| raw(&run(&host, |control| text::gzip(bytes, control))?))
-}
-
-#[extendr]
-fn core_data_lines(bytes: &[u8], comments: bool) -> Robj {
-    respond(|| {
-        let lines = text::data_lines(bytes, comments)?;
-        Ok(list!(
-            rewritten =
-                lines.rewritten.as_deref().map(raw).transpose()?.map_or(r!(NULL), Robj::from),
-            count = lines.count as f64,
-            dropped = vector(lines.dropped.iter().map(|&line| line as f64))?,
-            is_ascii = lines.is_ascii,
-            has_quotes = lines.has_quotes,
-            has_tabs = lines.has_tabs
-        ))
-    })
+    respond(|| raw(&run(&host, |control| gzip::pack(bytes, control))?))
 }
 
 #[extendr]
@@ -56,14 +40,13 @@ fn core_read_mci(bytes: &[u8], most_nodes: usize, host: List) -> Robj {
 /// The bytes of `words`, in groups of the given sizes: `end` follows the last word of a group, and
 /// `between` each of the others.
 #[extendr]
-fn core_join_words(words: Strings, sizes: &[i32], between: &str, end: &str) -> Robj {
+fn core_join_words(words: Robj, sizes: &[i32], between: &str, end: &str) -> Robj {
     respond(|| {
-        let (mut words, mut bytes) = (words.iter(), Vec::new());
+        let (mut words, mut bytes) = (strings(&words)?.iter(), Vec::new());
         for &size in sizes {
             for (place, word) in (1..=size).zip(&mut words) {
                 for piece in [&**word, if place == size { end } else { between }] {
-                    memory::reserve(&mut bytes, piece.len())?;
-                    bytes.extend_from_slice(piece.as_bytes());
+                    memory::extend(&mut bytes, piece.as_bytes())?;
                 }
             }
         }
@@ -79,9 +62,8 @@ fn core_is_special_file(path: &str) -> bool {
 
 extendr_module! {
     mod files;
-    fn core_gunzip;
+    fn core_read_bytes;
     fn core_gzip;
-    fn core_data_lines;
     fn core_read_mci;
     fn core_join_words;
     fn core_is_special_file;

@@ -5,7 +5,7 @@ use flowblocks_core::irm::{self, Chain, Draws, Parameters, Quantity, Queries, Sc
 use flowblocks_core::{memory, Result};
 use ndarray::ArrayView2;
 
-use crate::bridge::{positions, respond, run, vector, Fields};
+use crate::bridge::{elements, positions, respond, run, vector, Fields};
 use crate::irm_model::{indices, items, label_sets, matrix, node_type, ModelParts};
 
 /// Runs the chains in `starts`.
@@ -110,7 +110,7 @@ fn core_irm_blocks(model: List, labels: List, parameters: &[f64], place: List, h
 #[extendr]
 fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, host: List) -> Robj {
     respond(|| {
-        let draws = draws.as_slice().iter().map(draws_of).collect::<Result<Vec<_>>>()?;
+        let draws = elements(&draws).iter().map(draws_of).collect::<Result<Vec<_>>>()?;
         let parameters: ArrayView2<f64> = matrix(&parameters, parameters.as_real_slice())?;
         let fields = Fields(&cells);
         let quantity = match fields.optional("value") {

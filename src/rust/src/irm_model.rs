@@ -7,7 +7,7 @@ use flowblocks_core::irm::{Hyper, Layer, Likelihood, Model, NodeType, Relation, 
 use flowblocks_core::{memory, Error, Result};
 use ndarray::{ArrayView2, ShapeBuilder};
 
-use crate::bridge::{run, Fields};
+use crate::bridge::{elements, run, Fields};
 
 /// Keeps R's lists alive while their edges are borrowed.
 pub struct ModelParts {
@@ -98,7 +98,7 @@ pub fn node_type(list: &List) -> Result<NodeType> {
 
 /// A list of integer vectors that count from 1.
 pub fn label_sets(list: &List) -> Result<Vec<Vec<u32>>> {
-    list.as_slice().iter().map(|set| indices(set.as_integer_slice().ok_or_else(damaged)?)).collect()
+    elements(list).iter().map(|set| indices(set.as_integer_slice().ok_or_else(damaged)?)).collect()
 }
 
 /// Positions that count from 1, as indices that the core will check.

@@ -10,6 +10,7 @@ mod irm_model;
 mod irm_vb;
 mod mcl;
 mod network;
+mod read;
 mod reserve;
 
 extendr_module! {
@@ -21,5 +22,6 @@ extendr_module! {
     use irm_vb;
     use mcl;
     use network;
+    use read;
     use reserve;
 }

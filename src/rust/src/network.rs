@@ -5,10 +5,10 @@ use extendr_api::ToVectorValue;
 use flowblocks_core::control::Progress;
 use flowblocks_core::graph::Graph;
 use flowblocks_core::groups::fold_groups;
-use flowblocks_core::numbering::{find_in_order, key_of_real, Numbering};
+use flowblocks_core::numbering::{find_in_order, key_of_real, positions_by_column, Numbering};
 use flowblocks_core::{memory, modularity::modularity, Error, Result};
 
-use crate::bridge::{positions, respond, run, vector, watch, Fields};
+use crate::bridge::{positions, respond, run, strings, vector, watch, Fields};
 
 /// Some tens of milliseconds of numbering.
 const EDGES_PER_WATCH: usize = 1 << 18;
@@ -26,10 +26,7 @@ fn core_number_nodes(from: Robj, to: Robj, host: List) -> Robj {
         if let (Some(from), Some(to)) = (from.as_real_slice(), to.as_real_slice()) {
             return number_by(from, to, &host, |&id| key_of_real(id), |_| true);
         }
-        match (Strings::try_from(&from), Strings::try_from(&to)) {
-            (Ok(from), Ok(to)) => number_by(&from, &to, &host, key_of_text, |id| id.is_ascii()),
-            _ => Err(Error::Invalid("Node ids must be numbers or text.".into())),
-        }
+        number_by(strings(&from)?, strings(&to)?, &host, key_of_text, |id| id.is_ascii())
     })
 }
 
@@ -49,14 +46,15 @@ fn number_by<'a, T>(
 where
     &'a T: ToVectorValue,
 {
-    memory::claim(2 * from.len() * size_of::<i32>())?;
-    let (mut from_nodes, mut to_nodes) = (Integers::new(from.len()), Integers::new(from.len()));
+    let mut columns = [vector(from.iter().map(|_| 0))?, vector(to.iter().map(|_| 0))?];
+    let [from_nodes, to_nodes] =
+        columns.each_mut().map(|nodes| nodes.as_integer_slice_mut().expect("made as integers"));
     let (mut numbering, mut ids) = (Numbering::default(), Vec::new());
     let nodes = from_nodes.iter_mut().zip(to_nodes.iter_mut());
     for (edge, (ends, nodes)) in from.iter().zip(to).zip(nodes).enumerate() {
         for (id, node) in [(ends.0, nodes.0), (ends.1, nodes.1)] {
             let (number, is_new) = numbering.number(key(id))?;
-            *node = (number as i32).into();
+            *node = number as i32;
             if is_new {
                 memory::push(&mut ids, id)?;
             }
@@ -66,9 +64,12 @@ where
         }
     }
     drop(numbering);
+    let by_column = positions_by_column(from_nodes, to_nodes, ids.len())?;
+    let [from, to] = columns;
     Ok(list!(
-        from = from_nodes,
-        to = to_nodes,
+        from = from,
+        to = to,
+        by_column = vector(by_column.into_iter())?,
         is_ascii = ids.iter().all(|id| is_ascii(id)),
         ids = vector(ids.into_iter())?
     ))
@@ -76,8 +77,11 @@ where
 
 /// The positions of `wanted` in `all`, or `NULL` unless they are there in that order and encoding.
 #[extendr]
-fn core_find_in_order(wanted: Strings, all: Strings) -> Robj {
-    respond(|| find_in_order(&wanted, &all)?.map_or(Ok(r!(NULL)), |found| positions(&found)))
+fn core_find_in_order(wanted: Robj, all: Robj) -> Robj {
+    respond(|| {
+        let found = find_in_order(strings(&wanted)?, strings(&all)?)?;
+        found.map_or(Ok(r!(NULL)), |found| positions(&found))
+    })
 }
 
 /// The cells of a numeric or logical matrix that are not zero, column by column. `NA` stays `NA`.

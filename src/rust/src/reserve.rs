@@ -28,11 +28,6 @@ pub fn affordable_threads(mut threads: usize) -> usize {
     threads
 }
 
-#[extendr]
-fn core_affordable_threads(threads: usize) -> i32 {
-    affordable_threads(threads) as i32
-}
-
 /// Fails, and gives up the reserve, if a job's threads have left R too little to go on with.
 pub fn check_room() -> Result<()> {
     if has_room(RESERVE_BYTES) {
@@ -59,6 +54,5 @@ fn core_hold_reserve(hold: bool) -> bool {
 
 extendr_module! {
     mod reserve;
-    fn core_affordable_threads;
     fn core_hold_reserve;
 }

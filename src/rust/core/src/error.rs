@@ -10,6 +10,8 @@ pub enum Error {
     OutOfMemory,
     /// The input breaks a rule, which the text states for the user.
     Invalid(String),
+    /// A line of a file has a `kind` of fault, which the host words. `found` is the user's text.
+    Line { line: u64, kind: &'static str, found: String },
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

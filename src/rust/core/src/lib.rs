@@ -10,6 +10,7 @@ pub mod control;
 mod error;
 pub mod graph;
 pub mod groups;
+pub mod gzip;
 pub mod irm;
 mod labels;
 pub mod mci;
@@ -18,10 +19,10 @@ pub mod memory;
 pub mod modularity;
 pub mod numbering;
 pub mod prepare;
+pub mod read;
 pub mod scores;
 pub mod sparse;
 pub mod stopwatch;
-pub mod text;
 
 pub use error::{Error, Result};
 

@@ -87,6 +87,13 @@ pub fn push<T>(vector: &mut Vec<T>, item: T) -> Result<()> {
     Ok(())
 }
 
+#[inline]
+pub fn extend<T: Copy>(vector: &mut Vec<T>, items: &[T]) -> Result<()> {
+    reserve(vector, items.len())?;
+    vector.extend_from_slice(items);
+    Ok(())
+}
+
 /// Fails unless `bytes` more can be had with headroom to spare.
 pub fn claim(bytes: usize) -> Result<()> {
     UNCHECKED.set(bytes.saturating_add(UNCHECKED.get() + OVERHEAD));

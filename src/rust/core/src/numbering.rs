@@ -46,6 +46,19 @@ impl Numbering {
     }
 }
 
+/// Each node's position if nodes are listed as they first appear in `from`, and then in `to`.
+/// Nodes and positions count from 1.
+pub fn positions_by_column(from: &[i32], to: &[i32], nodes: usize) -> Result<Vec<i32>> {
+    let (mut positions, mut listed) = (memory::filled(nodes, 0)?, 0);
+    for &node in from.iter().chain(to) {
+        if positions[node as usize - 1] == 0 {
+            listed += 1;
+            positions[node as usize - 1] = listed;
+        }
+    }
+    Ok(positions)
+}
+
 /// A key for a number that is not NaN. Whole numbers get consecutive keys, among the bits of NaNs.
 pub fn key_of_real(id: f64) -> u64 {
     let whole = id as i32;

@@ -1,0 +1,58 @@
+# The order of a network's nodes, and the nodes that no edge names.
+
+# The names in the argument `nodes`, which must include those that are `known`.
+check_nodes <- function(nodes, known, count, call) {
+  if (is.data.frame(nodes) && ncol(nodes) > 0) nodes <- nodes[[1]]
+  if (!is.atomic(nodes) || is.logical(nodes) || length(dim(nodes)) > 1) {
+    abort_value(nodes, "the names of the nodes", "nodes", call)
+  }
+  check_length(nodes, max_nodes, "nodes", call)
+  if (anyNA(nodes)) {
+    abort_argument("{.arg nodes} has no name at place {which.max(is.na(nodes))}.", call = call)
+  }
+  names <- as_labels(nodes)
+  if (anyDuplicated(names)) {
+    abort_argument("{.arg nodes} has {.val {names[anyDuplicated(names)]}} twice.", call = call)
+  }
+  if (length(known) != count || anyDuplicated(known)) {
+    abort_argument("{.arg nodes} needs a graph whose nodes have distinct names.", call = call)
+  }
+  absent <- known[!known %in% names]
+  if (length(absent) > 0) {
+    abort_argument(c(
+      "{.arg nodes} lacks {count_of(length(absent), 'node')} of {.arg x}, such as
+       {.val {absent[1]}}.",
+      i = "Add them, or leave out their edges."
+    ), call = call)
+  }
+  names
+}
+
+# A one-mode network from `read_network()`, with the lone ones among `nodes` after its own.
+with_nodes <- function(network, nodes, call = parent.frame()) {
+  if (is.null(nodes)) {
+    return(network)
+  }
+  listed <- check_nodes(nodes, network$names, network$n, call)
+  names <- union(network$names, listed)
+  network[c("names", "names_to", "n", "n_to")] <- rep(list(names, length(names)), each = 2)
+  replace(network, "listing", list(match(names, listed)))
+}
+
+in_listed_order <- function(network, call = parent.frame()) {
+  listing <- network$listing
+  network$listing <- NULL
+  if (!is.unsorted(listing)) {
+    return(network)
+  }
+  within_memory(call = call, {
+    network$names <- network$names_to <- network$names[inverse_order(listing)]
+    network[c("from", "to")] <- list(listing[network$from], listing[network$to])
+    if (!is.null(network$missing)) network$missing <- lapply(network$missing, \(end) listing[end])
+  })
+  c(network, list(appearance = listing))
+}
+
+inverse_order <- function(positions) {
+  replace(positions, positions, seq_along(positions))
+}

@@ -1,0 +1,81 @@
+# What the names of columns mean, in files and data frames alike.
+
+bare_names <- function(names) {
+  gsub("[^a-z0-9]", "", tolower(iconv(enc2utf8(names), "UTF-8", "ASCII", sub = "x")))
+}
+
+blast_columns <- c(
+  "qseqid", "sseqid", "pident", "length", "mismatch", "gapopen", "qstart", "qend", "sstart", "send",
+  "evalue", "bitscore"
+)
+hit_scores <- c("bitscore", "evalue")
+
+# The `# Fields:` line of BLAST and DIAMOND spells names out, and MMseqs2 has its own.
+hit_synonyms <- strsplit(split = " ", c(
+  qseqid = "queryid queryseqid queryacc queryaccver qacc qaccver qheader",
+  sseqid = "subjectid subjectseqid subjectacc subjectaccver sacc saccver theader",
+  pident = "identity percentageofidenticalmatches", length = "alignmentlength alnlen",
+  mismatch = "mismatches numberofmismatches", gapopen = "gapopens gapopenings numberofgapopenings",
+  qstart = "startofalignmentinquery", sstart = "startofalignmentinsubject tstart",
+  qend = "endofalignmentinquery", send = "endofalignmentinsubject tend",
+  evalue = "expectvalue expectedvalue expect eval", bitscore = "bits",
+  qlen = "querylength querysequencelength", slen = "subjectlength subjectsequencelength tlen",
+  qcovs = "querycoveragepersubject", qcovhsp = "querycoverageperhsp",
+  scovhsp = "subjectcoverageperhsp"
+))
+hit_keys <- stats::setNames(rep(names(hit_synonyms), lengths(hit_synonyms)), unlist(hit_synonyms))
+
+# One spelling for each meaning.
+column_keys <- function(names) {
+  bare <- bare_names(names)
+  unname(ifelse(bare %in% names(hit_keys), hit_keys[bare], bare))
+}
+
+# Each usual name of an edge's first end, with that of its second.
+end_pairs <- c(
+  from = "to", source = "target", src = "dst", src = "dest", src = "tgt", source = "destination",
+  origin = "destination", sender = "receiver", sender = "recipient", ego = "alter",
+  query = "subject", query = "target", query = "hit", bait = "prey", regulator = "target",
+  tf = "target", subject = "object", head = "tail"
+)
+
+# The positions of the two ends, or NULL. "source_id" counts as "source", and "gene1" needs "gene2".
+find_ends <- function(names) {
+  keys <- column_keys(names)
+  roles <- sub("(node|gene|protein)?(id|name)?$", "", keys)
+  roles[keys == "qseqid"] <- "query"
+  roles[keys == "sseqid"] <- "subject"
+  pair <- which(names(end_pairs) %in% roles & end_pairs %in% roles)[1]
+  if (!is.na(pair)) {
+    return(match(c(names(end_pairs)[pair], end_pairs[[pair]]), roles))
+  }
+  first <- grep("(node|vertex|gene|protein|interactor|participant|id|name|item)[1ax]$", keys)[1]
+  last <- substring(keys[first], nchar(keys[first]))
+  second <- match(paste0(sub(".$", "", keys[first]), chartr("1ax", "2by", last)), keys)
+  if (!is.na(second)) c(first, second)
+}
+
+# What numbers of this name are: the first of these that fits, or else "unknown".
+number_names <- c(
+  evalue = "^evalue$",
+  reversed = "^[pq]val|[pq]value|padj|^adjp|fdr|distance|dissimilarity|^(dist|cost|length|rank)$",
+  label = "(id|time|timestamp|year|date|type)$|^(index|key|month|day|layer|relation|label)$",
+  strength = "weight|score|value|count$|similarity|strength|rating$|^(w|wt|n|freq|frequency)$"
+)
+
+number_kinds <- function(names) {
+  keys <- column_keys(names)
+  kinds <- rep("unknown", length(keys))
+  for (kind in rev(names(number_names))) kinds[grepl(number_names[[kind]], keys)] <- kind
+  kinds
+}
+
+# The names that R's readers give to columns without any.
+are_placeholders <- function(names) {
+  all(grepl("^((V|X|Var|[.]{3})[0-9]+)?$", names))
+}
+
+# Its scores come from many studies, each on its own scale, and it writes `-` for a missing id.
+is_biogrid <- function(names) {
+  any(endsWith(bare_names(names), "biogridinteractionid"))
+}

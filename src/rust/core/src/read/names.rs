@@ -1,0 +1,59 @@
+//! Holds each distinct name once.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::{memory, Error, Result};
+
+/// Texts, end to end.
+#[derive(Default)]
+pub struct Texts {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    pub fn push(&mut self, text: &[u8]) -> Result<()> {
+        memory::extend(&mut self.bytes, text)?;
+        memory::push(&mut self.ends, self.bytes.len())
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        let start = |at: usize| at.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (0..self.ends.len()).map(move |at| &self.bytes[start(at)..self.ends[at]])
+    }
+}
+
+#[derive(Default)]
+pub struct Names {
+    /// Each name's start in `texts`, length and number.
+    table: HashTable<(usize, u32, u32)>,
+    texts: Texts,
+}
+
+impl Names {
+    /// Names count from 0, by first appearance.
+    #[inline]
+    pub fn number(&mut self, name: &[u8]) -> Result<u32> {
+        let bytes = &self.texts.bytes;
+        let text = |&(start, length, _): &(usize, u32, u32)| &bytes[start..][..length as usize];
+        let hash = FxBuildHasher.hash_one(name);
+        if let Some(entry) = self.table.find(hash, |entry| text(entry) == name) {
+            return Ok(entry.2);
+        }
+        let rehash = |entry: &_| FxBuildHasher.hash_one(text(entry));
+        let number = i32::try_from(self.table.len()).map_err(|_| Error::OutOfMemory)? as u32;
+        if self.table.len() == self.table.capacity() {
+            memory::claim(2 * self.table.allocation_size())?;
+            self.table.try_reserve(1, rehash).map_err(|_| Error::OutOfMemory)?;
+        }
+        self.table.insert_unique(hash, (bytes.len(), name.len() as u32, number), rehash);
+        self.texts.push(name).map(|()| number)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.texts.iter().map(|name| std::str::from_utf8(name).expect("lines are checked"))
+    }
+}

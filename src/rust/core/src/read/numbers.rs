@@ -1,0 +1,79 @@
+//! Numbers as people and spreadsheets write them. NaN stands for a missing value.
+
+use crate::{memory, Error, Result};
+
+/// `mark` is the decimal mark. The other one, a space or an apostrophe may set apart thousands.
+fn parse(text: &str, mark: char) -> Option<f64> {
+    if mark == '.' || !text.contains('.') {
+        if let Ok(value) = text.parse() {
+            return Some(value);
+        }
+    }
+    if ["", "NA", "na", "N/A", "n/a", "#N/A", "NULL", "null"].contains(&text) {
+        return Some(f64::NAN);
+    }
+    let (whole, rest) = text.split_at(text.find([mark, 'e', 'E']).unwrap_or(text.len()));
+    let groups: Vec<&str> = whole.split([other(mark), ' ', '\u{a0}', '\u{202f}', '\'']).collect();
+    let lead = groups[0].trim_start_matches(['-', '+']);
+    let in_threes = groups[1..].iter().all(|group| group.len() == 3);
+    let is_grouped = in_threes && (1..=3).contains(&lead.len()) && !lead.starts_with('0');
+    let is_sound = (groups.len() == 1 || is_grouped) && !rest.contains(other(mark));
+    (groups.concat() + &rest.replace(',', ".")).parse().ok().filter(|_| is_sound)
+}
+
+fn other(mark: char) -> char {
+    if mark == '.' {
+        ','
+    } else {
+        '.'
+    }
+}
+
+pub fn parse_either(text: &str) -> Option<f64> {
+    parse(text, '.').or_else(|| parse(text, ','))
+}
+
+/// A column of numbers, whose decimal mark is settled by the first that can have only one.
+pub struct Numbers {
+    mark: char,
+    is_settled: bool,
+    values: Vec<f64>,
+    /// Until then: the place of each value like `1,234`, and what it is under the other mark.
+    doubts: Vec<(usize, f64)>,
+    /// If nothing settles it, only the mark that goes with the separator is trusted.
+    distrust: Option<Error>,
+}
+
+impl Numbers {
+    pub fn new(mark: Option<char>, separator: Option<u8>) -> Self {
+        let usual = if separator == Some(b';') { ',' } else { '.' };
+        let (mark, is_settled) = (mark.unwrap_or(usual), mark.is_some());
+        Self { mark, is_settled, values: Vec::new(), doubts: Vec::new(), distrust: None }
+    }
+
+    pub fn push(&mut self, text: &str, fault: impl Fn(&'static str) -> Error) -> Result<f64> {
+        let mut value = parse(text, self.mark);
+        if value.is_none() || !self.is_settled && text.bytes().any(|b| b == b'.' || b == b',') {
+            match (value, parse(text, other(self.mark))) {
+                (None, Some(_)) if self.is_settled => return Err(fault("mark")),
+                (None, rival) => {
+                    (self.mark, self.is_settled, value) = (other(self.mark), true, rival);
+                    self.doubts.drain(..).for_each(|(at, value)| self.values[at] = value);
+                }
+                (Some(_), None) => self.is_settled = true,
+                (Some(_), Some(rival)) => {
+                    memory::push(&mut self.doubts, (self.values.len(), rival))?;
+                    if self.distrust.is_none() && !text.contains(self.mark) {
+                        self.distrust = Some(fault("thousands"));
+                    }
+                }
+            }
+        }
+        let value = value.ok_or_else(|| fault("number"))?;
+        memory::push(&mut self.values, value).map(|()| value)
+    }
+
+    pub fn finish(self) -> Result<Vec<f64>> {
+        self.distrust.filter(|_| !self.is_settled).map_or(Ok(self.values), Err)
+    }
+}

@@ -1,0 +1,83 @@
+//! Gathers a table's rows into columns.
+
+use super::names::{Names, Texts};
+use super::numbers::Numbers;
+use super::rows::{Kind, Plan, Rows};
+use crate::control::Control;
+use crate::{memory, Error, Result};
+
+/// Names are looked up in batches, so that their cache misses overlap.
+const BATCH: usize = 1 << 14;
+
+pub enum Column {
+    Numbers(Vec<f64>),
+    Text(Names, Vec<u32>),
+}
+
+pub struct Table {
+    pub nodes: Names,
+    /// Both ends of each row in turn, in the order of their columns.
+    pub ends: Vec<u32>,
+    /// Empty for the ends and the unused.
+    pub columns: Vec<Column>,
+    pub most_fields: usize,
+}
+
+pub fn read_table(path: &str, plan: &Plan, control: &Control) -> Result<Table> {
+    let mut rows = Rows::open(path, plan, control)?;
+    let new_numbers = || Numbers::new(plan.decimal_mark, plan.dialect.separator);
+    let new_store = |_| (new_numbers(), Names::default(), Vec::new());
+    let (mut stores, mut most_fields) = (Vec::from_iter(plan.columns.iter().map(new_store)), 0);
+    let mut read_batch = || -> Result<Texts> {
+        let mut batch = Texts::default();
+        while batch.iter().len() < BATCH && rows.advance()? {
+            most_fields = most_fields.max(rows.fields.count());
+            for (at, (numbers, names, codes)) in stores.iter_mut().enumerate() {
+                match plan.columns[at] {
+                    Kind::End => batch.push(rows.field(at))?,
+                    Kind::Other => memory::push(codes, names.number(rows.field(at))?)?,
+                    Kind::Unused => {}
+                    kind => push_number(numbers, kind, &rows, rows.field(at))?,
+                }
+            }
+        }
+        Ok(batch)
+    };
+    let (mut nodes, mut ends, mut batch) = (Names::default(), Vec::new(), read_batch()?);
+    while batch.iter().len() > 0 {
+        let number = |name| memory::push(&mut ends, nodes.number(name)?);
+        let (numbered, next) = rayon::join(|| batch.iter().try_for_each(number), &mut read_batch);
+        batch = numbered.and(next)?;
+    }
+    let finish = |((numbers, names, codes), &kind): ((Numbers, _, _), _)| match kind {
+        Kind::Other => typed(numbers, names, codes),
+        _ => numbers.finish().map(Column::Numbers),
+    };
+    let columns = stores.into_iter().zip(&plan.columns).map(finish).collect::<Result<_>>()?;
+    Ok(Table { nodes, ends, columns, most_fields })
+}
+
+fn push_number(numbers: &mut Numbers, kind: Kind, rows: &Rows, text: &[u8]) -> Result<()> {
+    let fault = |kind| rows.lines.fault(kind, text);
+    let value = numbers.push(std::str::from_utf8(text).expect("lines are checked"), fault)?;
+    // DIAMOND fills the row of a query without hits with `*` and -1.
+    let is_no_hit = || (0..rows.fields.count()).any(|at| rows.field(at) == b"*");
+    if kind == Kind::Score && !(0.0..).contains(&value) && !is_no_hit() {
+        return Err(fault("score"));
+    }
+    Ok(())
+}
+
+/// Codes such as `007` stay text.
+fn typed(mut numbers: Numbers, names: Names, codes: Vec<u32>) -> Result<Column> {
+    let is_code = |name: &str| matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let unworded = |_| Error::Invalid(String::new());
+    let is_number = |name| !is_code(name) && numbers.push(name, unworded).is_ok();
+    let are_numbers = names.iter().all(is_number);
+    match numbers.finish() {
+        Ok(values) if are_numbers => {
+            memory::collect(codes.iter().map(|&code| values[code as usize])).map(Column::Numbers)
+        }
+        _ => Ok(Column::Text(names, codes)),
+    }
+}
