@@ -31,7 +31,7 @@ test_that("the steps give the matrices of exact mcl()", {
     flow <- flow_matrix(x, loops, directed = cases$directed[i])
     for (step in fit$steps) {
       flow <- flow_inflate(flow_expand(flow, cases$expansion[i]), 1.7)
-      expect_lt(max(abs(as.matrix(step)[nodes, nodes] - flow)), 1e-4)
+      expect_lt(max(abs(as.matrix(step) - flow)), 1e-4)
     }
   }
 })
@@ -43,13 +43,13 @@ test_that("every form of input gives the same flow, with its names", {
   expect_null(dimnames(flow_matrix(unname(roads))))
   graph <- igraph::graph_from_adjacency_matrix(roads, "undirected")
   for (x in list(graph, igraph::as_data_frame(graph), Matrix::Matrix(roads, sparse = TRUE))) {
-    nodes <- rownames(dense)
     sparse <- flow_matrix(x)
     expect_s4_class(sparse, "dgCMatrix")
-    expect_equal(as.matrix(sparse)[nodes, nodes], dense)
+    expect_equal(as.matrix(sparse)[rownames(dense), rownames(dense)], dense)
     step <- flow_inflate(flow_expand(sparse, 3), 2.5)
     expect_s4_class(step, "dgCMatrix")
-    expect_equal(as.matrix(step)[nodes, nodes], flow_inflate(flow_expand(dense, 3), 2.5))
+    expected <- flow_inflate(flow_expand(dense, 3), 2.5)
+    expect_equal(as.matrix(step)[rownames(dense), rownames(dense)], expected)
   }
 })
 
