@@ -1,12 +1,14 @@
 //! Bindings for the infinite relational model. `R/irm*.R` build the lists that they read.
 
 use extendr_api::prelude::*;
-use flowblocks_core::irm::{self, Chain, Draws, Parameters, Quantity, Queries, Schedule, Start};
+use flowblocks_core::irm::{self, Draws, Quantity, Queries, Record, Schedule, Start};
 use flowblocks_core::{memory, Result};
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis};
 
 use crate::bridge::{elements, positions, respond, run, vector, Fields};
-use crate::irm_model::{indices, items, label_sets, matrix, node_type, ModelParts};
+use crate::irm_model::{
+    from_slots, indices, items, label_sets, matrix, node_type, slots, ModelParts,
+};
 
 /// Runs the chains in `starts`.
 #[extendr]
@@ -31,18 +33,23 @@ fn core_irm_chains(model: List, schedule: List, starts: List, host: List) -> Rob
         let chains = ModelParts::new(&model)?.run(&host, |model, control| {
             let mut starts = Vec::new();
             for (number, labels, values) in listed {
-                let values = values.map(|values| Parameters::from_values(model, &values));
+                let values = values.map(|values| model.parameters(&from_slots(model, &values)));
                 let parameters = values.transpose()?;
                 starts.push((number, labels.map_or(Start::Search, |at| Start::At(at, parameters))));
             }
-            irm::run_chains(model, &schedule, &starts, control)
+            let mut records = irm::run_chains(model, &schedule, &starts, control)?;
+            let first = 1 + model.parameter_names().iter().filter(|name| *name == "alpha").count();
+            let slots = slots(model).into_iter().map(|at| first + at.unwrap_or(0));
+            let columns = Vec::from_iter((0..first).chain(slots));
+            records.iter_mut().for_each(|run| run.trace = run.trace.select(Axis(1), &columns));
+            Ok(records)
         })?;
         chains.into_iter().map(chain_list).collect::<Result<Vec<_>>>().map(List::from_values)
     })
 }
 
 /// Matrices go by column, as R's do.
-fn chain_list(chain: Chain) -> Result<List> {
+fn chain_list(chain: Record) -> Result<List> {
     let draws = chain.draws.iter().map(|draws| vector(draws.t().iter().map(|&k| k as i32 + 1)));
     let last = chain.last.iter().map(|labels| positions(labels));
     Ok(list!(
@@ -88,7 +95,12 @@ fn core_irm_log_joint(model: List, labels: List, parameters: &[f64], host: List)
     respond(|| {
         let labels = label_sets(&labels)?;
         ModelParts::new(&model)?.run(&host, |model, control| {
-            irm::log_joint(model, &labels, &Parameters::from_values(model, parameters)?, control)
+            irm::log_joint(
+                model,
+                &labels,
+                model.parameters(&from_slots(model, parameters))?,
+                control,
+            )
         })
     })
 }
@@ -100,8 +112,8 @@ fn core_irm_blocks(model: List, labels: List, parameters: &[f64], place: List, h
         let labels = label_sets(&labels)?;
         let place = [index(&place, "relation")?, index(&place, "layer")?];
         let table = ModelParts::new(&model)?.run(&host, |model, control| {
-            let parameters = Parameters::from_values(model, parameters)?;
-            irm::block_table(model, &labels, &parameters, place, control)
+            let parameters = model.parameters(&from_slots(model, parameters))?;
+            irm::block_table(model, &labels, parameters, place, control)
         })?;
         vector(table.permuted_axes([0, 2, 1]).iter().copied())
     })
@@ -125,7 +137,15 @@ fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, hos
         let places = memory::collect(places)?;
         let queries = Queries { relation: index(&cells, "relation")?, cells: &places, quantity };
         let means = ModelParts::new(&model)?.run(&host, |model, control| {
-            irm::predict(model, &draws, parameters, &queries, control)
+            let columns = Vec::from_iter((0..parameters.ncols()).map(|at| at as f64));
+            let columns = Vec::from_iter(from_slots(model, &columns).iter().map(|&at| at as usize));
+            irm::predict(
+                model,
+                &draws,
+                parameters.select(Axis(1), &columns).view(),
+                &queries,
+                control,
+            )
         })?;
         vector(means.into_iter())
     })

@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use flowblocks_core::control::Control;
 use flowblocks_core::graph::Graph;
-use flowblocks_core::irm::{Hyper, Layer, Likelihood, Model, NodeType, Relation, Shape};
+use flowblocks_core::irm::{Layer, Likelihood, Model, NodeType, Relation, Shape};
 use flowblocks_core::{memory, Error, Result};
 use ndarray::{ArrayView2, ShapeBuilder};
 
@@ -12,6 +12,7 @@ use crate::bridge::{elements, run, Fields};
 /// Keeps R's lists alive while their edges are borrowed.
 pub struct ModelParts {
     types: Vec<NodeType>,
+    fixed: Vec<f64>,
     /// Each relation, with its layers' links and missing pairs.
     relations: Vec<(List, Vec<[List; 2]>)>,
 }
@@ -26,7 +27,14 @@ impl ModelParts {
             let graphs = |layer| Ok([Fields(layer).get("links")?, Fields(layer).get("missing")?]);
             relations.push((relation, layers.iter().map(graphs).collect::<Result<_>>()?));
         }
-        Ok(Self { types, relations })
+        let mut fixed = Vec::new();
+        for nodes in items(&model.get("types")?)? {
+            fixed.extend(Fields(&nodes).reals("alpha")?);
+        }
+        for (relation, _) in &relations {
+            fixed.extend(Fields(relation).reals("fixed")?);
+        }
+        Ok(Self { types, fixed, relations })
     }
 
     /// Builds the model and runs `job` on it, both off R's thread.
@@ -37,10 +45,12 @@ impl ModelParts {
     ) -> Result<T> {
         let builders = self.relations.iter().map(|(relation, layers)| builder(relation, layers));
         let builders = builders.collect::<Result<Vec<_>>>()?;
-        let types = self.types;
+        let (types, fixed) = (self.types, self.fixed);
         run(host, |control| {
             let relations = builders.into_iter().map(|build| build(control));
-            job(&Model::new(types, relations.collect::<Result<_>>()?)?, control)
+            let mut model = Model::new(types, relations.collect::<Result<_>>()?)?;
+            model.fix(from_slots(&model, &fixed).into_iter().map(unless_na).collect())?;
+            job(&model, control)
         })
     }
 }
@@ -51,23 +61,17 @@ fn builder<'a>(
     layers: &'a [[List; 2]],
 ) -> Result<impl FnOnce(&Control) -> Result<Relation> + Send + 'a> {
     let fields = Fields(relation);
-    let likelihoods = [
-        ("bernoulli", Likelihood::Bernoulli),
-        ("poisson", Likelihood::Poisson),
-        ("degree_corrected", Likelihood::DegreeCorrected),
-    ];
     let shapes = [
         ("undirected", Shape::Undirected),
         ("directed", Shape::Directed),
         ("two_mode", Shape::TwoMode),
     ];
     let (likelihood, shape) =
-        (fields.choice("model", &likelihoods)?, fields.choice("shape", &shapes)?);
+        (Likelihood::named(fields.get("model")?)?, fields.choice("shape", &shapes)?);
     let node_type = |name| fields.get::<usize>(name).map(|position| position.wrapping_sub(1));
     let types = [node_type("rows")?, node_type("columns")?];
     let layer_type = fields.optional("layer_type").map(|_| node_type("layer_type")).transpose()?;
     let (loops, separate_within) = (fields.get("loops")?, fields.get("separate_within")?);
-    let fixed: [f64; 5] = fields.reals("fixed")?.try_into().map_err(|_| damaged())?;
     let edges = layers
         .iter()
         .map(|[links, missing]| Ok([Fields(links).edges()?, Fields(missing).edges()?]));
@@ -80,7 +84,6 @@ fn builder<'a>(
         let mut relation = Relation::new(likelihood, types, shape, loops, &layers)?;
         relation.layer_type = layer_type;
         relation.separate_within = separate_within;
-        relation.fixed = Hyper::from_array(fixed.map(unless_na));
         Ok(relation)
     })
 }
@@ -92,7 +95,6 @@ pub fn node_type(list: &List) -> Result<NodeType> {
         size: given.len(),
         max_clusters: fields.get("max_clusters")?,
         given: memory::collect(given.iter().map(|&label| (label > 0).then(|| label as u32 - 1)))?,
-        alpha: fields.reals("alpha")?.first().copied().and_then(unless_na),
     })
 }
 
@@ -118,6 +120,27 @@ pub fn matrix<'a, T>(object: &Robj, values: Option<&'a [T]>) -> Result<ArrayView
         return Err(damaged());
     };
     ArrayView2::from_shape((rows as usize, columns as usize).f(), values).map_err(|_| damaged())
+}
+
+/// R keeps five slots for each relation. For each slot, the hyperparameter that fills it.
+pub fn slots(model: &Model) -> Vec<Option<usize>> {
+    let mut slots = Vec::new();
+    for (at, name) in model.parameter_names().iter().enumerate() {
+        match name.as_str() {
+            "alpha" => slots.push(Some(at)),
+            "a" => slots.extend([Some(at), Some(at + 1), Some(at), Some(at + 1), None]),
+            "a_between" => slots.extend((at..at + 4).map(Some).chain([None])),
+            "gamma" => *slots.last_mut().expect("a relation") = Some(at),
+            _ => {}
+        }
+    }
+    slots
+}
+
+pub fn from_slots(model: &Model, values: &[f64]) -> Vec<f64> {
+    let filled = Vec::from_iter(slots(model).into_iter().zip(values));
+    let value = |at| filled.iter().find(|slot| slot.0 == Some(at)).map(|slot| *slot.1);
+    (0..model.parameter_names().len()).filter_map(value).collect()
 }
 
 fn unless_na(value: f64) -> Option<f64> {

@@ -7,7 +7,7 @@ use flowblocks_core::Result;
 use ndarray::{Array2, ArrayView2};
 
 use crate::bridge::{respond, run, vector, Fields};
-use crate::irm_model::{indices, items, label_sets, matrix, ModelParts};
+use crate::irm_model::{indices, items, label_sets, matrix, slots, ModelParts};
 
 /// Solves from each of `starts`.
 #[extendr]
@@ -24,18 +24,24 @@ fn core_irm_vb(model: List, settings: List, starts: List, host: List) -> Robj {
             None => Ok(Start::Search),
         };
         let starts = items(&starts)?.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let solutions = ModelParts::new(&model)?
-            .run(&host, |model, control| vb::solve(model, &stopping, &starts, control))?;
-        solutions.into_iter().map(solution_list).collect::<Result<Vec<_>>>().map(List::from_values)
+        let (solutions, slots) = ModelParts::new(&model)?.run(&host, |model, control| {
+            Ok((vb::solve(model, &stopping, &starts, control)?, slots(model)))
+        })?;
+        solutions
+            .into_iter()
+            .map(|one| solution_list(one, &slots))
+            .collect::<Result<Vec<_>>>()
+            .map(List::from_values)
     })
 }
 
-fn solution_list(solution: Solution) -> Result<List> {
+fn solution_list(solution: Solution, slots: &[Option<usize>]) -> Result<List> {
     let memberships = solution.memberships.iter().map(r_matrix).collect::<Result<Vec<_>>>()?;
     Ok(list!(
         soft = List::from_values(memberships),
         rates = r_matrix(&solution.rates)?,
-        parameters = Vec::from_iter(solution.parameters.values()),
+        parameters =
+            Vec::from_iter(slots.iter().map(|at| at.map_or(1.0, |at| solution.parameters[at]))),
         bound = solution.bound,
         changes = vector(solution.changes.into_iter())?,
         warmup = solution.warmup as i32,

@@ -201,7 +201,7 @@ impl Graph {
     }
 
     /// Splits the rows into one block for each thread.
-    fn blocks(&mut self) -> Vec<Block<'_>> {
+    fn blocks(&mut self) -> Vec<RowRange<'_>> {
         let rows = self.source_count();
         let block_count = rayon::current_num_threads();
         let share = self.arc_count().div_ceil(block_count);
@@ -215,7 +215,7 @@ impl Graph {
             let (own_targets, own_weights);
             (own_targets, targets) = targets.split_at_mut(len);
             (own_weights, weights) = weights.split_at_mut(len);
-            blocks.push(Block { first_row, starts, targets: own_targets, weights: own_weights });
+            blocks.push(RowRange { first_row, starts, targets: own_targets, weights: own_weights });
             first_row = end_row;
         }
         blocks
@@ -223,14 +223,14 @@ impl Graph {
 }
 
 /// Consecutive rows of a graph under construction.
-struct Block<'a> {
+struct RowRange<'a> {
     first_row: usize,
     starts: &'a [usize],
     targets: &'a mut [u32],
     weights: &'a mut [f64],
 }
 
-impl<'a> Block<'a> {
+impl<'a> RowRange<'a> {
     fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> + 'a {
         let base = self.starts[0];
         self.starts.windows(2).map(move |pair| pair[0] - base..pair[1] - base)

@@ -3,7 +3,7 @@
 //! Nodes count from 0. Bad input gives an [`Error`]; a panic is a bug of ours.
 
 #[macro_use]
-mod simd;
+mod numeric;
 
 pub mod components;
 pub mod control;

@@ -2,10 +2,10 @@
 
 use statrs::function::gamma::ln_gamma;
 
-use super::lanes::{Reals, LANES};
-use super::model::damaged;
-use super::special::{ln, ln_beta};
+use super::model::{damaged, NodeType};
 use crate::labels::cluster_sizes;
+use crate::numeric::lines::{Reals, LANES};
+use crate::numeric::special::{ln, ln_beta};
 use crate::{memory, Result};
 
 /// Clusters live in slots, some of which are empty, so that none is renumbered when another dies.
@@ -132,4 +132,20 @@ impl Partition {
         let [first, second] = slots.map(|slot| self.sizes[slot]);
         -ln_beta(first, second) - ln(self.alpha)
     }
+}
+
+/// Nodes with given labels take those. The rest of a cluster follows its first such node.
+pub fn obey_given(labels: &[u32], nodes: &NodeType) -> Result<Vec<u32>> {
+    let n = nodes.size as u32;
+    if labels.len() != nodes.size || labels.iter().any(|&label| label >= n) {
+        return Err(damaged());
+    }
+    let mut renamed = memory::collect(n..2 * n)?;
+    for (&label, given) in labels.iter().zip(&nodes.given).rev() {
+        renamed[label as usize] = given.unwrap_or(renamed[label as usize]);
+    }
+    let pairs = labels.iter().zip(&nodes.given);
+    let labels =
+        memory::collect(pairs.map(|(&label, given)| given.unwrap_or(renamed[label as usize])))?;
+    Ok(Partition::packed(&labels, 1.0)?.labels)
 }

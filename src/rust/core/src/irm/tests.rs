@@ -6,16 +6,18 @@ use rustc_hash::FxHashMap;
 use statrs::function::beta::ln_beta;
 use statrs::function::gamma::ln_gamma;
 
-use super::gibbs::{sweep, Clusters, Precision};
-use super::lanes::Reals;
-use super::nodes::Nodes;
+use super::family::Kernel;
+use super::model::{BETWEEN, WITHIN};
+use super::moves::gibbs::sweep;
+use super::moves::split_merge::Regrouper;
 use super::partition::Partition;
-use super::split_merge::Regrouper;
-use super::state::State;
+use super::state::{Clusters, Fresh, State};
+use super::terms::Precision;
 use super::*;
 use crate::control::Control;
 use crate::graph::{Direction, Edges, Graph, Repeats};
 use crate::labels::cluster_sizes;
+use crate::numeric::lines::Reals;
 use crate::Result;
 
 /// Data of two layers, and how long to sample them.
@@ -67,7 +69,7 @@ fn random_graph(shape: Shape, sizes: [usize; 2], case: Case, rng: &mut Generator
 
 /// The part of the log likelihood that depends on the labels, from the cells alone.
 fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
-    let (blocks, relation) = (&state.blocks[0], &state.model.relations[0]);
+    let (blocks, relation) = (&state.terms.counts[0].blocks, &state.model.relations[0]);
     let (undirected, corrected) =
         (relation.shape == Shape::Undirected, relation.is_degree_corrected());
     let [rows, columns] = relation.types.map(|node_type| &labels[node_type]);
@@ -79,9 +81,9 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
     for (kind, (row, cell)) in links.chain(missing) {
         let (k, l) = (rows[row] as usize, columns[cell.node as usize] as usize);
         let (k, l) = if undirected { (k.min(l), k.max(l)) } else { (k, l) };
-        counts.entry((cell.layer, k, l)).or_default()[kind] += cell.count;
-        degrees[0][k] += cell.count;
-        degrees[usize::from(!undirected)][l] += cell.count;
+        counts.entry((cell.layer, k, l)).or_default()[kind] += cell.value;
+        degrees[0][k] += cell.value;
+        degrees[usize::from(!undirected)][l] += cell.value;
     }
 
     let mut total = 0.0;
@@ -97,8 +99,10 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
             let loops = within && relation.loops && !corrected;
             let pairs = pairs + if loops { size } else { 0.0 };
             let [links, missing] = counts.get(&(layer, k, l)).copied().unwrap_or_default();
-            let [a, b] = if within { blocks.hyper.within } else { blocks.hyper.between };
-            total += if relation.likelihood == Likelihood::Bernoulli {
+            let prior =
+                state.model.priors[0].at(if within { WITHIN } else { BETWEEN }, state.parameters());
+            let (a, b) = (prior[0], prior[1]);
+            total += if relation.kernel == Kernel::Bernoulli {
                 ln_beta(a + links, b + pairs - missing - links) - ln_beta(a, b)
             } else {
                 ln_gamma(a + links) - ln_gamma(a) + a * b.ln()
@@ -109,30 +113,37 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
     let weighted_sides = if corrected { relation.shape.side_count() } else { 0 };
     for (sizes, degrees) in sizes.iter().zip(&degrees).take(weighted_sides) {
         for (size, degree) in sizes.iter().zip(degrees).filter(|cluster| *cluster.0 > 0.0) {
-            let total_gamma = size * blocks.hyper.gamma;
+            let total_gamma = size * blocks.gamma;
             total += degree * size.ln() + ln_gamma(total_gamma) - ln_gamma(total_gamma + degree);
         }
     }
     total
 }
 
-fn check_node(state: &mut State, node_type: usize, node: usize) {
+fn check_node(state: &mut Fresh, node_type: usize, node: usize) {
     let mut labels = Vec::from_iter(state.partitions.iter().map(|p| p.labels.clone()));
     let (home, width) = (labels[node_type][node] as usize, state.partitions[node_type].width());
     let direct = Vec::from_iter((0..width as u32).map(|slot| {
         labels[node_type][node] = slot;
         direct_log_likelihood(state, &labels)
     }));
-    let mut nodes = Nodes::new(state, node_type);
-    nodes.select(node).unwrap();
-    nodes.lift();
-    for slot in 0..width {
-        let expected = direct[slot] - direct[home];
-        let found =
-            nodes.join_gain(slot, Precision::Exact) - nodes.join_gain(home, Precision::Exact);
-        assert!((found - expected).abs() < 1e-6, "slot {slot}: {found} is not {expected}");
-    }
-    nodes.place(home);
+    let check = |index, nodes: &mut dyn Clusters| {
+        if index == node_type {
+            nodes.select(node)?;
+            nodes.lift();
+            let staying = nodes.join_gain(home, Precision::Exact);
+            for slot in 0..width {
+                let (found, expected) = (
+                    nodes.join_gain(slot, Precision::Exact) - staying,
+                    direct[slot] - direct[home],
+                );
+                assert!((found - expected).abs() < 1e-6, "slot {slot}: {found} is not {expected}");
+            }
+            nodes.place(home);
+        }
+        Ok(())
+    };
+    state.update_types(check).unwrap();
 }
 
 /// Checks every bound that a sweep could ask for against the exact gain, at each node it visits.
@@ -144,9 +155,9 @@ struct Audited<'c> {
 }
 
 impl Clusters for Audited<'_> {
-    fn add_bounds(&mut self, scores: &mut Reals) -> f64 {
+    fn add_bounds(&mut self, scores: &mut Reals) -> Result<f64> {
         let (priors, home) = (scores.clone(), self.partition().slot_of(self.node));
-        let staying = self.clusters.add_bounds(scores);
+        let staying = self.clusters.add_bounds(scores)?;
         assert!(scores.iter().all(|score| !score.is_nan()));
         self.lift();
         for slot in (0..self.partition().width()).filter(|&slot| priors[slot].is_finite()) {
@@ -163,7 +174,7 @@ impl Clusters for Audited<'_> {
             }
         }
         self.place(home);
-        staying
+        Ok(staying)
     }
 
     fn select(&mut self, node: usize) -> Result<()> {
@@ -189,53 +200,47 @@ impl Clusters for Audited<'_> {
     fn place(&mut self, slot: usize) {
         self.clusters.place(slot);
     }
-    fn begin_bounds(&mut self) -> Result<()> {
-        self.clusters.begin_bounds()
-    }
-    fn refresh_bounds(&mut self, slot: usize) {
-        self.clusters.refresh_bounds(slot);
-    }
-    fn refresh(&mut self, slot: usize) {
-        self.clusters.refresh(slot);
-    }
     fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
         self.clusters.merge_gain(slots)
     }
 }
 
 /// Samples each likelihood on each shape with audited bounds, and hands over the last state.
-fn audit(case: Case, check: impl Fn(&mut State)) {
+fn audit(case: Case, check: impl Fn(&mut Fresh)) {
     let (control, rng) = (Control::default(), &mut Generator::seed_from_u64(1));
     let tolerance = 1e-7
         + 1e-13
             * (case.weight * case.edges as f64
                 + case.hyper.iter().sum::<f64>() * case.nodes as f64);
-    for likelihood in [Likelihood::Bernoulli, Likelihood::Poisson, Likelihood::DegreeCorrected] {
+    for likelihood in ["bernoulli", "poisson", "degree_corrected"] {
         for shape in [Shape::Undirected, Shape::Directed, Shape::TwoMode] {
             let last = usize::from(shape == Shape::TwoMode);
             let (sizes, loops) = ([case.nodes, case.nodes / (1 + last)], rng.random());
             let mut graph = |edges| random_graph(shape, sizes, Case { edges, ..case }, rng);
             let layers =
                 [(); 2].map(|()| Layer { links: graph(case.edges), missing: graph(case.missing) });
-            let mut relation = Relation::new(likelihood, [0, last], shape, loops, &layers).unwrap();
+            let mut relation = Relation::new(
+                Likelihood::named(likelihood).unwrap(),
+                [0, last],
+                shape,
+                loops,
+                &layers,
+            )
+            .unwrap();
             relation.separate_within = true;
-            relation.fixed = Hyper::from_array(case.hyper.map(Some));
             let types = sizes[..=last].iter().map(|&size| {
                 let given = (0..size as u32).map(|node| (node % 4 == 1).then_some(node / 4 % 11));
-                NodeType { size, max_clusters: 30, given: given.collect(), alpha: Some(20.0) }
+                NodeType { size, max_clusters: 30, given: given.collect() }
             });
             let mut types = Vec::from_iter(types);
             if case.stacked {
                 relation.layer_type = Some(types.len());
-                types.push(NodeType {
-                    size: 2,
-                    max_clusters: 1,
-                    given: vec![Some(0); 2],
-                    alpha: None,
-                });
+                types.push(NodeType { size: 2, max_clusters: 1, given: vec![Some(0); 2] });
             }
             let start = Start::At(types.iter().map(|nodes| vec![0; nodes.size]).collect(), None);
-            let model = Model::new(types, vec![relation]).unwrap();
+            let mut model = Model::new(types, vec![relation]).unwrap();
+            let values = model.types.iter().map(|_| 20.0).chain(case.hyper).map(Some);
+            model.fix(values.take(model.parameter_names().len()).collect()).unwrap();
             let mut state = start.state(&model, 0, &control, rng).unwrap();
             for round in 0..case.sweeps {
                 let moves = |_, clusters: &mut dyn Clusters| {

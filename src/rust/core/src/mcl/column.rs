@@ -2,8 +2,7 @@
 
 use std::hint::black_box;
 
-use super::sampling::Draw;
-use crate::simd::prefetch;
+use crate::numeric::simd::prefetch;
 use crate::{memory, Result};
 
 /// Columns longer than this are stored by falling value, to within an eighth of an octave.
@@ -16,6 +15,19 @@ pub const LOOKAHEAD: usize = 6;
 const CHUNK: usize = 8;
 /// Rows wider than this would leave a packed value too few bits.
 const MAX_ROW_BITS: u32 = 21;
+
+/// How to read one column: see [`Column::sample_chunks`].
+#[derive(Debug, Clone, Copy)]
+pub struct Thinning {
+    /// Values below this are sampled.
+    pub limit: f32,
+    /// Uniform between 0 and 1.
+    pub uniform: f32,
+}
+
+impl Thinning {
+    pub const WHOLE: Self = Self { limit: 0.0, uniform: 0.0 };
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Entry {
@@ -154,7 +166,7 @@ impl Column {
     /// a lower one is visited with probability `level / limit`, scaled by the inverse of that.
     /// One uniform number decides for all chunks at once, so the sample is a prefix.
     #[inline(always)]
-    pub fn sample_chunks(&self, draw: Draw, visit: impl FnMut(&[u32], &[f32])) {
+    pub fn sample_chunks(&self, draw: Thinning, visit: impl FnMut(&[u32], &[f32])) {
         match self {
             Self::Exact(entries) => sample(
                 entries,
@@ -175,7 +187,7 @@ impl Column {
 
     /// Asks the processor to start loading what `draw` will read first.
     #[inline(always)]
-    pub fn prefetch(&self, draw: Draw) {
+    pub fn prefetch(&self, draw: Thinning) {
         if let Self::Packed(words, packing) = self {
             if packing.median() >= draw.limit * draw.uniform {
                 (2..6).for_each(|line| prefetch(words.as_ptr().wrapping_add(16 * line)));
@@ -223,7 +235,7 @@ impl Packing {
 fn sample<T: Copy>(
     stored: &[T],
     unpack: impl Fn(T) -> Entry,
-    Draw { limit, uniform }: Draw,
+    Thinning { limit, uniform }: Thinning,
     mut visit: impl FnMut(&[u32], &[f32]),
 ) {
     let chunks = stored.chunks_exact(CHUNK);

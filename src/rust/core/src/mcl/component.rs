@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::column::{Column, SHORT};
-use super::order::order_by_similarity;
+use super::first_matrix::{FirstMatrix, Scratch};
+use super::plan::order::order_by_similarity;
 use super::product::{Multiplier, Report, SMALL_COMPONENT};
-use super::start::{Scratch, Start};
-use super::CONVERGED_CHAOS;
+use super::settings::CONVERGED_CHAOS;
 use crate::control::Control;
 use crate::{memory, Result, GRAIN};
 
@@ -23,7 +23,7 @@ pub struct Component<'a> {
 
 impl<'a> Component<'a> {
     /// One for each list of nodes.
-    pub fn all(lists: &mut [&'a mut [u32]], start: &Start) -> Result<Vec<Self>> {
+    pub fn all(lists: &mut [&'a mut [u32]], start: &FirstMatrix) -> Result<Vec<Self>> {
         let empty = |nodes| Self { nodes: std::mem::take(nodes), ..Self::default() };
         let mut components = memory::collect(lists.iter_mut().map(empty))?;
         components.par_iter_mut().try_for_each_init(Scratch::default, |scratch, component| {

@@ -2,13 +2,16 @@
 
 use rayon::prelude::*;
 
-use super::clustering::Reading;
+use super::clusters::clustering::Reading;
+use super::clusters::interpret;
 use super::component::Component;
-use super::interpret;
 use super::product::{Multiplier, Report};
-use super::{FlowMatrix, Keep};
+use super::settings::Keep;
 use crate::control::Control;
 use crate::{memory, Result};
+
+/// Entries as `(to, from, flow)`.
+pub type FlowMatrix = Vec<(u32, u32, f32)>;
 
 #[derive(Default)]
 pub struct Outcome {

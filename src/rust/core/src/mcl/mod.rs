@@ -9,37 +9,29 @@
 //! on the rest of the graph, nor on the number of threads. From `product` down, a *node* is a
 //! position within its component, whose order changes so that similar columns lie side by side.
 //!
-//! | Columns | Kernel |
+//! A `product` is planned in `plan`, computed in `expand` and stored by `finish`. Then `clusters`
+//! reads the limit.
+//!
+//! | Columns | Kernel in `expand` |
 //! |---|---|
 //! | With few products, or in a small component | `plain` |
 //! | Crowded, and unlike their neighbours | `hashed` |
 //! | Crowded, and like their neighbours | `panel`, with `tiles` and `strips` for shared sources |
 
-mod block;
-mod candidates;
-mod clustering;
+mod clusters;
 mod column;
 mod component;
+mod expand;
+mod finish;
+mod first_matrix;
 mod flow;
-mod hashed;
-mod inflate;
-mod interpret;
-mod lanes;
-mod order;
-mod panel;
-mod places;
-mod plain;
+mod lane_rows;
+mod plan;
 mod product;
-mod prune;
-mod sampling;
-mod shared_sources;
-mod start;
-mod strips;
+mod settings;
 #[cfg(test)]
 mod tests;
-mod tiles;
 mod tolerance;
-mod waves;
 mod workspace;
 
 use rayon::prelude::*;
@@ -48,57 +40,18 @@ use crate::components::{component_labels, Groups};
 use crate::control::Control;
 use crate::graph::Graph;
 use crate::{memory, Error, Result};
-pub use clustering::Clustering;
+pub use clusters::clustering::Clustering;
 use component::Component;
+use first_matrix::FirstMatrix;
+pub use flow::FlowMatrix;
 use flow::{flow, Outcome};
 pub use product::Report;
 use product::{Multiplier, SMALL_COMPONENT};
-pub use prune::Pruning;
-use start::Start;
+pub use settings::{Keep, Loops, Overlap, Pruning, Settings};
 use workspace::Workspaces;
 
-/// A component has converged when no column's chaos reaches this.
-const CONVERGED_CHAOS: f64 = 1e-4;
 /// Small components run from start to end this many at a time, so that they stay in the cache.
 const SMALL_BATCH: usize = 128;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Loops {
-    /// Each node's loop weighs as much as its heaviest other arc.
-    Max,
-    Weight(f64),
-    /// The graph's own loops stay, and none are added.
-    Given,
-}
-
-/// What becomes of a node whose flow ends in several clusters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Overlap {
-    /// It joins the one with most attractors, and then with the lowest attractor.
-    Cut,
-    /// It leaves them, to join the nodes that share two of its clusters.
-    Split,
-}
-
-/// Which matrices to return beside the clusters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Keep {
-    Clusters,
-    Limit,
-    Steps,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Settings {
-    pub inflation: f64,
-    pub expansion: u32,
-    pub loops: Loops,
-    /// `None` is exact: no entry is pruned and no product skipped.
-    pub pruning: Option<Pruning>,
-    pub overlap: Overlap,
-    pub max_iter: usize,
-    pub keep: Keep,
-}
 
 #[derive(Debug, PartialEq)]
 pub struct Fit {
@@ -109,9 +62,6 @@ pub struct Fit {
     /// As [`Keep`] asks: none, the last matrix, or the one after each iteration.
     pub matrices: Vec<FlowMatrix>,
 }
-
-/// Entries as `(to, from, flow)`.
-pub type FlowMatrix = Vec<(u32, u32, f32)>;
 
 /// Takes the graph, so as to free it before the matrix grows.
 pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> {
@@ -127,7 +77,7 @@ pub fn mcl(graph: Graph, settings: &Settings, control: &Control) -> Result<Fit> 
         let is_small = nodes.len() <= SMALL_COMPONENT && settings.keep == Keep::Clusters;
         memory::push(if is_small { &mut small } else { &mut others }, nodes)?;
     }
-    let start = Start { graph: &graph, rows: &rows, settings, control };
+    let start = FirstMatrix { graph: &graph, rows: &rows, settings, control };
     let workspaces = Workspaces::new();
     let multiplier = Multiplier::new(settings, &workspaces, control);
 

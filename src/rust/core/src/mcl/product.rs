@@ -3,14 +3,15 @@
 use rayon::prelude::*;
 
 use super::column::Column;
-use super::prune::{Finished, Pruning, Rule};
-use super::shared_sources::shared_sources;
-use super::strips::{Strips, WIDTH};
-use super::tiles::Tiling;
+use super::expand::strips::{Strips, WIDTH};
+use super::expand::tiles::Tiling;
+use super::finish::prune::{Finished, Rule};
+use super::plan::crowded::crowded_first;
+use super::plan::shared_sources::shared_sources;
+use super::plan::waves::{Waves, BATCH};
+use super::settings::{Pruning, Settings};
 use super::tolerance::Tolerance;
-use super::waves::Waves;
 use super::workspace::{Product, Workspace, Workspaces};
-use super::Settings;
 use crate::control::Control;
 use crate::{memory, Result};
 
@@ -20,10 +21,6 @@ pub const SMALL_COMPONENT: usize = 64;
 const SMALL_EXACT_COMPONENT: usize = 256;
 /// Strips round their values, which breaks symmetries, and gain little in smaller components.
 const LEAST_FOR_STRIPS: usize = 1000;
-/// A column that takes more products than this is *crowded*, and leaves the plain kernel.
-const CROWDED: usize = 1000;
-/// Columns in one task.
-pub const BATCH: usize = 2 * WIDTH;
 /// Inflation creeps up after this many iterations, to push the flow off unstable fixed points.
 const STEADY_ITERATIONS: usize = 40;
 const INFLATION_CREEP: f64 = 1.001;
@@ -193,7 +190,7 @@ impl<'a> Multiplier<'a> {
                 (&Product { left, right, rule, control }, Tiling::new(left, crowded)?);
             self.in_batches(nodes, results, |nodes, workspace, results| {
                 for (nodes, results) in nodes.chunks(WIDTH).zip(results.chunks_mut(WIDTH)) {
-                    workspace.multiply_block(product, &strips, &tiling, nodes, results)?;
+                    workspace.multiply_bundle(product, &strips, &tiling, nodes, results)?;
                 }
                 Ok(())
             })?;
@@ -235,28 +232,4 @@ impl<'a> Multiplier<'a> {
             kernel(nodes, &mut self.workspaces.mine(), results)
         })
     }
-}
-
-/// Moves the crowded columns to the front. Both kinds keep their order.
-fn crowded_first(left: &[Column], right: &[Column], wanted: &mut [u32]) -> Result<usize> {
-    let is_crowded = |&node: &u32| {
-        let column = &right[node as usize];
-        let mut products = 0;
-        (0..column.len()).any(|index| {
-            products += left[column.get(index).row as usize].len();
-            products > CROWDED
-        })
-    };
-    let crowded = memory::collect_in_parallel(wanted.par_iter().map(is_crowded))?;
-    let (mut count, mut light) = (0, memory::with_capacity(wanted.len())?);
-    for (index, is_crowded) in crowded.into_iter().enumerate() {
-        if is_crowded {
-            wanted[count] = wanted[index];
-            count += 1;
-        } else {
-            light.push(wanted[index]);
-        }
-    }
-    wanted[count..].copy_from_slice(&light);
-    Ok(count)
 }

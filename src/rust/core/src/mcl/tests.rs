@@ -4,18 +4,19 @@ use ndarray::Array2;
 use rand::{seq::index, Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::candidates::{find_candidates, Candidates};
-use super::column::{Column, Entry};
-use super::hashed::{expand_sampled, Hashed};
-use super::panel::{expand_panel, Panel};
-use super::plain::{expand_column, Plain};
-use super::prune::{finish, Finished, Pruner, Pruning, Rule};
-use super::sampling::{Draw, Sampler};
-use super::shared_sources::shared_sources;
-use super::strips::{Strips, WIDTH};
-use super::tiles::Tiling;
+use super::column::{Column, Entry, Thinning};
+use super::expand::hashed::{expand_sampled, Hashed};
+use super::expand::panel::{expand_panel, Panel};
+use super::expand::plain::{expand_column, Plain};
+use super::expand::sampling::Sampler;
+use super::expand::strips::{Strips, WIDTH};
+use super::expand::tiles::Tiling;
+use super::finish::candidates::{find_candidates, Candidates};
+use super::finish::prune::{finish, Finished, Pruner, Rule};
+use super::plan::shared_sources::shared_sources;
+use super::plan::waves::Waves;
+use super::settings::Pruning;
 use super::tolerance::Tolerance;
-use super::waves::Waves;
 use super::workspace::{Product, Workspace};
 use crate::control::Control;
 
@@ -130,7 +131,7 @@ fn the_hashed_kernel_matches_the_plain_one() {
 #[test]
 fn strips_match_the_plain_kernel_whichever_sources_they_hold() {
     let control = &Control::default();
-    // 75 columns leave the last block and its last panel part empty.
+    // 75 columns leave the last bundle and its last panel part empty.
     let nodes: Vec<u32> = (3..78).collect();
     for (n, block, len) in [(400, 400, 120), (3000, 300, 110), (3000, 3000, 9)] {
         let matrix = random_matrix(n, block, len, 8.0, true);
@@ -145,7 +146,7 @@ fn strips_match_the_plain_kernel_whichever_sources_they_hold() {
             let mut fast = Vec::new();
             for nodes in nodes.chunks(WIDTH) {
                 let mut results: Vec<_> = nodes.iter().map(|_| Finished::default()).collect();
-                workspace.multiply_block(&product, &strips, &tiling, nodes, &mut results).unwrap();
+                workspace.multiply_bundle(&product, &strips, &tiling, nodes, &mut results).unwrap();
                 fast.extend(results.into_iter().map(|result| result.column));
             }
             assert!(distance(&dense(&fast, n), &dense(&plain, n)) < 2e-5, "{n}, {len}, {step}");
@@ -230,7 +231,7 @@ fn a_sample_keeps_every_value_on_average() {
         let column = &random_matrix(200, 200, 125, 6.0, packs)[0];
         let mut means = vec![0.0; 200];
         for step in 0..DRAWS {
-            let draw = Draw { limit: 0.01, uniform: (step as f32 + 0.5) / DRAWS as f32 };
+            let draw = Thinning { limit: 0.01, uniform: (step as f32 + 0.5) / DRAWS as f32 };
             column.sample_chunks(draw, |rows, values| {
                 for (&row, &value) in rows.iter().zip(values) {
                     means[row as usize] += f64::from(value) / DRAWS as f64;

@@ -5,7 +5,7 @@
 //! cheap and one node is a large share. They were measured to keep the clusters of real and
 //! generated graphs within 0.1% of the `mcl` program's.
 
-use super::Settings;
+use super::settings::Settings;
 
 /// The default pruning threshold, at which the tolerances were measured.
 const MEASURED_THRESHOLD: f64 = 1e-4;

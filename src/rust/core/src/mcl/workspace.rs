@@ -2,18 +2,18 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::block::{expand_block, Block};
-use super::candidates::{find_candidates, Candidates};
 use super::column::{Column, Entry};
-use super::hashed::{expand_sampled, Hashed};
-use super::lanes::LANES;
-use super::panel::{expand_panel, Panel};
-use super::plain::{expand_column, Plain};
-use super::prune::{finish, Finished, Pruner, Rule, Summary};
-use super::sampling::Sampler;
-use super::strips::Strips;
-use super::tiles::Tiling;
-use super::CONVERGED_CHAOS;
+use super::expand::bundle::{expand_bundle, Bundle};
+use super::expand::hashed::{expand_sampled, Hashed};
+use super::expand::panel::{expand_panel, Panel};
+use super::expand::plain::{expand_column, Plain};
+use super::expand::sampling::Sampler;
+use super::expand::strips::Strips;
+use super::expand::tiles::Tiling;
+use super::finish::candidates::{find_candidates, Candidates};
+use super::finish::prune::{finish, Finished, Pruner, Rule, Summary};
+use super::lane_rows::LANES;
+use super::settings::CONVERGED_CHAOS;
 use crate::control::Control;
 use crate::Result;
 
@@ -23,7 +23,7 @@ pub struct Workspace {
     plain: Plain,
     hashed: Hashed,
     panel: Panel,
-    block: Block,
+    bundle: Bundle,
     candidates: Candidates,
     pruner: Pruner,
 }
@@ -65,7 +65,7 @@ impl Workspace {
     }
 
     /// Columns that have left the matrix wait in `results`.
-    pub fn multiply_block(
+    pub fn multiply_bundle(
         &mut self,
         product: &Product,
         strips: &Strips,
@@ -82,14 +82,15 @@ impl Workspace {
         let columns: Vec<&Column> = columns.collect();
         let has_strips = !strips.strips.is_empty();
         if has_strips {
-            expand_block(&mut self.block, strips, &columns, product.left.len())?;
+            expand_bundle(&mut self.bundle, strips, &columns, product.left.len())?;
         }
 
         let (rule, cutoff) = (&product.rule, product.rule.tolerance.cutoff);
         let panels = nodes.chunks(LANES).zip(columns.chunks(LANES)).zip(results.chunks_mut(LANES));
         for (index, ((nodes, columns), results)) in panels.enumerate() {
             product.control.check()?;
-            let started = (has_strips && self.block.uses_strips()).then(|| self.block.panel(index));
+            let started =
+                (has_strips && self.bundle.uses_strips()).then(|| self.bundle.panel(index));
             let sampler = Sampler::new(cutoff, nodes[0]);
             let lanes = nodes.iter().zip(columns).zip(results);
             if let Some(sums) = expand_panel(&mut self.panel, tiling, columns, started, sampler)? {

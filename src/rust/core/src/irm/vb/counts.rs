@@ -1,21 +1,21 @@
 //! The expected links and observed pairs of every block, and one node's part in them.
 
 use super::soft::{add_scaled, Soft};
-use crate::irm::lanes::sum;
-use crate::irm::likelihood::{log_marginals, BlockList, BlockPrior};
 use crate::irm::model::{Relation, Shape};
+use crate::irm::terms::counts::prior::{log_marginals, BlockPrior, CountList};
+use crate::numeric::lines::sum;
 use crate::{memory, Result};
 
 /// What a node adds to the blocks of the cluster that it joins.
 #[derive(Default)]
-pub struct Reach {
+pub struct NodeCounts {
     /// For each side that the node is on, its links and pairs with each cluster at the other end.
-    sides: Vec<(usize, BlockList)>,
+    sides: Vec<(usize, CountList)>,
     /// The links and pairs of its own cell on the diagonal.
     own: (f64, f64),
 }
 
-impl Reach {
+impl NodeCounts {
     /// `ends` is the type at the other end, and `sizes` its clusters' sizes without this node.
     #[inline(always)]
     pub fn measure(
@@ -63,14 +63,14 @@ pub struct Counts {
     pub widths: [usize; 2],
     blocks: Vec<(f64, f64)>,
     /// Room for a cluster's blocks without a node and with it, and for their log marginals.
-    batch: BlockList,
+    batch: CountList,
     marginals: Vec<f64>,
 }
 
 impl Counts {
     pub fn new(shape: Shape, widths: [usize; 2]) -> Result<Self> {
         let room = vec![0.0; 2 * (widths[0] + widths[1])];
-        let batch = BlockList { links: room.clone(), pairs: room.clone() };
+        let batch = CountList { links: room.clone(), pairs: room.clone() };
         let blocks = memory::filled(widths[0] * widths[1], (0.0, 0.0))?;
         Ok(Self { shape, widths, blocks, batch, marginals: room })
     }
@@ -93,8 +93,8 @@ impl Counts {
     }
 
     /// The blocks between clusters, and those within them.
-    pub fn lists(&self) -> Result<[BlockList; 2]> {
-        let mut lists = [BlockList::default(), BlockList::default()];
+    pub fn lists(&self) -> Result<[CountList; 2]> {
+        let mut lists = [CountList::default(), CountList::default()];
         for row in 0..self.widths[0] {
             let first = if self.shape == Shape::Undirected { row } else { 0 };
             for column in first..self.widths[1] {
@@ -124,33 +124,38 @@ impl Counts {
 
     /// Counts a node in (`sign` 1) or out (-1).
     #[inline(always)]
-    pub fn add(&mut self, reach: &Reach, shares: &[f64], sign: f64) {
+    pub fn add(&mut self, added: &NodeCounts, shares: &[f64], sign: f64) {
         for (k, &share) in shares.iter().enumerate().filter(|(_, &share)| share > 0.0) {
             let mut add = |side, l, (links, pairs): (f64, f64)| {
                 let place = self.place(side, k, l);
                 let block = &mut self.blocks[place];
                 *block = (block.0 + sign * share * links, block.1 + sign * share * pairs);
             };
-            for (side, list) in &reach.sides {
+            for (side, list) in &added.sides {
                 for (l, (&links, &pairs)) in list.links.iter().zip(&list.pairs).enumerate() {
                     add(*side, l, (links, pairs));
                 }
             }
-            if reach.own.1 > 0.0 {
-                add(0, k, reach.own);
+            if added.own.1 > 0.0 {
+                add(0, k, added.own);
             }
         }
     }
 
     /// How much the log marginal rises if a node that is counted out joins cluster `k`.
     #[inline(always)]
-    pub fn gain(&mut self, reach: &Reach, k: usize, [between, within]: &[BlockPrior; 2]) -> f64 {
-        let len: usize = reach.sides.iter().map(|(_, list)| list.links.len()).sum();
+    pub fn gain(
+        &mut self,
+        added: &NodeCounts,
+        k: usize,
+        [between, within]: &[BlockPrior; 2],
+    ) -> f64 {
+        let len: usize = added.sides.iter().map(|(_, list)| list.links.len()).sum();
         let one_mode = self.shape != Shape::TwoMode;
         // In a one-mode graph, the node meets its own cluster on both sides and on the diagonal.
-        let mut inside = reach.own;
+        let mut inside = added.own;
         let mut at = 0;
-        for (side, list) in &reach.sides {
+        for (side, list) in &added.sides {
             for (l, (&links, &pairs)) in list.links.iter().zip(&list.pairs).enumerate() {
                 let before = self.blocks[self.place(*side, k, l)];
                 let mut after = (before.0 + links, before.1 + pairs);
@@ -163,7 +168,7 @@ impl Counts {
                 at += 1;
             }
         }
-        let BlockList { links, pairs } = &self.batch;
+        let CountList { links, pairs } = &self.batch;
         log_marginals(between, &links[..2 * len], &pairs[..2 * len], &mut self.marginals);
         let (before, after) = self.marginals[..2 * len].split_at_mut(len);
         add_scaled(after, before, -1.0);

@@ -2,16 +2,16 @@
 
 use ndarray::{aview1, Array2};
 
-use super::counts::{Counts, Reach};
-use super::priors::{best_alpha, best_prior, log_stick_prior, stick_weights};
+use super::counts::{Counts, NodeCounts};
+use super::priors::{best_alpha, block_prior, fit_prior, log_stick_prior, stick_weights};
 use super::soft::{add_scaled, zeros, Soft};
 use crate::control::Control;
-use crate::irm::lanes::{max, sum};
-use crate::irm::likelihood::{BlockPrior, Likelihood};
-use crate::irm::model::{Model, Parameters, Relation, Shape};
-use crate::irm::special::exp;
+use crate::irm::model::{Model, Parameters, Relation, Shape, BETWEEN, WITHIN};
 use crate::irm::state::State;
+use crate::irm::terms::counts::prior::BlockPrior;
 use crate::labels::ranked;
+use crate::numeric::lines::{max, sum};
+use crate::numeric::special::exp;
 use crate::Result;
 
 /// A cluster that is this much less likely than a node's best gets none of the node.
@@ -29,7 +29,7 @@ pub struct Field<'a> {
 
 impl<'a> Field<'a> {
     /// Every node is sure of its cluster in `state`.
-    pub fn new(state: State<'a>) -> Result<Self> {
+    pub fn new(state: &State<'a>) -> Result<Self> {
         let (model, relation) = (state.model, &state.model.relations[0]);
         let memberships =
             state.partitions.iter().map(|partition| Soft::from_labels(&ranked(&partition.labels)?));
@@ -38,7 +38,7 @@ impl<'a> Field<'a> {
             relation,
             control: state.control,
             memberships: memberships.collect::<Result<_>>()?,
-            parameters: state.parameters(),
+            parameters: state.parameters().clone(),
             counts: Counts::new(relation.shape, [0, 0])?,
         };
         field.recount()?;
@@ -52,8 +52,8 @@ impl<'a> Field<'a> {
 
     /// The priors of blocks between clusters and within them.
     fn priors(&self) -> [BlockPrior; 2] {
-        let hyper = self.parameters.relations[0];
-        [hyper.between, hyper.within].map(|values| BlockPrior::new(Likelihood::Bernoulli, values))
+        [BETWEEN, WITHIN]
+            .map(|place| block_prior(&self.model.priors[0].at(place, &self.parameters)))
     }
 
     /// Counts afresh, which also ends any drift in the running totals.
@@ -62,18 +62,18 @@ impl<'a> Field<'a> {
         let [rows, columns] = relation.types.map(|node_type| &self.memberships[node_type]);
         self.counts = Counts::new(relation.shape, [rows.width(), columns.width()])?;
         let (sizes, mut others) = (columns.sizes(), Vec::new());
-        let mut reach = Reach::default();
+        let mut added = NodeCounts::default();
         for node in 0..relation.sizes[0] {
             self.control.check()?;
             others.clone_from(&sizes);
             if relation.is_one_mode() {
                 add_scaled(&mut others, rows.of(node), -1.0);
             }
-            reach.measure(relation, 0..1, node, columns, &others);
+            added.measure(relation, 0..1, node, columns, &others);
             if relation.shape == Shape::Undirected {
-                reach.halve_shared();
+                added.halve_shared();
             }
-            self.counts.add(&reach, rows.of(node), 1.0);
+            self.counts.add(&added, rows.of(node), 1.0);
         }
         Ok(())
     }
@@ -92,7 +92,7 @@ impl<'a> Field<'a> {
     /// The updates let a small cluster grow into a copy of another, with which it then shares its
     /// nodes. So each cluster joins the one that it overlaps most, if that raises the bound.
     fn merge_twins(&mut self, node_type: usize) -> Result<()> {
-        let (priors, alpha) = (self.priors(), self.parameters.alphas[node_type]);
+        let (priors, alpha) = (self.priors(), self.parameters[node_type]);
         let log_joint = |counts: &Counts, sizes: &[f64]| -> Result<f64> {
             let mut sizes = Vec::from_iter(sizes.iter().copied().filter(|&size| size > 0.0));
             sizes.sort_by(|a, b| b.total_cmp(a));
@@ -118,19 +118,14 @@ impl<'a> Field<'a> {
 
     /// Moves the hyperparameters that are not fixed to their mode.
     pub fn learn(&mut self) -> Result<()> {
-        for (at, alpha) in self.parameters.alphas.iter_mut().enumerate() {
-            if self.model.types[at].alpha.is_none() {
-                *alpha = best_alpha(&self.memberships[at].sizes(), *alpha);
-            }
+        let (fixed, parameters) = (&self.model.fixed, &mut self.parameters.0);
+        for (at, soft) in self.memberships.iter().enumerate().filter(|&(at, _)| fixed[at].is_none())
+        {
+            parameters[at] = best_alpha(&soft.sizes(), parameters[at]);
         }
-        let (fixed, hyper) = (self.relation.fixed, &mut self.parameters.relations[0]);
-        let lists = self.counts.lists()?;
-        if self.relation.separate_within {
-            hyper.between = best_prior(hyper.between, fixed.between, &lists[..1]);
-            hyper.within = best_prior(hyper.within, fixed.within, &lists[1..]);
-        } else {
-            hyper.between = best_prior(hyper.between, fixed.between, &lists);
-            hyper.within = hyper.between;
+        let (priors, lists) = (&self.model.priors[0], self.counts.lists()?);
+        for places in priors.groups() {
+            fit_prior(priors, places, &lists, fixed, parameters);
         }
         Ok(())
     }
@@ -156,7 +151,7 @@ impl<'a> Field<'a> {
     /// The log joint at the expected counts, plus the entropy. The log joint is convex in the
     /// counts, so by Jensen's inequality this is below the collapsed bound on the evidence.
     pub fn bound(&self) -> Result<f64> {
-        let types = self.memberships.iter().zip(&self.parameters.alphas);
+        let types = self.memberships.iter().zip(self.parameters.iter());
         let labels =
             types.map(|(soft, &alpha)| log_stick_prior(&soft.sizes(), alpha) + soft.entropy());
         Ok(self.counts.log_marginal(&self.priors())? + labels.sum::<f64>())
@@ -168,9 +163,9 @@ vectorized! {
         let (relation, priors) = (field.relation, field.priors());
         let sides = relation.sides_of(node_type);
         let other_type = relation.types[1 - sides.start];
-        let alpha = field.parameters.alphas[node_type];
+        let alpha = field.parameters[node_type];
         let mut sizes = Vec::from_iter(field.memberships.iter().map(Soft::sizes));
-        let (mut reach, mut shares, mut moved) = (Reach::default(), Vec::new(), 0.0);
+        let (mut added, mut shares, mut moved) = (NodeCounts::default(), Vec::new(), 0.0);
         for (node, given) in field.model.types[node_type].given.iter().enumerate() {
             field.control.check()?;
             if given.is_some() {
@@ -179,20 +174,20 @@ vectorized! {
             let old = field.memberships[node_type].of(node);
             add_scaled(&mut sizes[node_type], old, -1.0);
             let ends = &field.memberships[other_type];
-            reach.measure(relation, sides.clone(), node, ends, &sizes[other_type]);
-            field.counts.add(&reach, old, -1.0);
+            added.measure(relation, sides.clone(), node, ends, &sizes[other_type]);
+            field.counts.add(&added, old, -1.0);
 
             stick_weights(&sizes[node_type], alpha, &mut shares);
             for (k, share) in shares.iter_mut().enumerate() {
                 *share = if full || old[k] > 0.0 {
-                    share.ln() + field.counts.gain(&reach, k, &priors)
+                    share.ln() + field.counts.gain(&added, k, &priors)
                 } else {
                     f64::NEG_INFINITY
                 };
             }
             normalise(&mut shares);
 
-            field.counts.add(&reach, &shares, 1.0);
+            field.counts.add(&added, &shares, 1.0);
             add_scaled(&mut sizes[node_type], &shares, 1.0);
             moved += old.iter().zip(&shares).map(|(old, new)| (new - old).abs()).sum::<f64>();
             field.memberships[node_type].shares.row_mut(node).assign(&aview1(&shares));

@@ -3,10 +3,10 @@
 //! Cluster `k` takes a Beta(1, alpha) part of what earlier clusters left, and the last one takes
 //! the rest. The hyperparameters have the sampler's priors, and go to the mode of their logs.
 
-use crate::irm::hyper::log_posterior;
-use crate::irm::likelihood::{BlockList, Likelihood};
-use crate::irm::model::HYPER_RANGE;
-use crate::irm::special::ln_beta;
+use crate::irm::family::Kernel;
+use crate::irm::model::{Priors, HYPER_RANGE};
+use crate::irm::terms::counts::prior::{BlockPrior, CountList};
+use crate::numeric::special::ln_beta;
 
 const MAX_ROUNDS: usize = 20;
 
@@ -38,40 +38,55 @@ pub fn log_stick_prior(sizes: &[f64], alpha: f64) -> f64 {
 }
 
 pub fn best_alpha(sizes: &[f64], alpha: f64) -> f64 {
-    climb([alpha], [true], |[alpha]| log_stick_prior(sizes, alpha) - alpha + alpha.ln())[0]
+    let mut values = [alpha];
+    climb(&mut values, &[0], |all| log_stick_prior(sizes, all[0]) - all[0] + all[0].ln());
+    values[0]
 }
 
-/// Moves b, which sets the mean, and then a and b together, which keeps it, in rounds.
-pub fn best_prior(mut values: [f64; 2], fixed: [Option<f64>; 2], lists: &[BlockList]) -> [f64; 2] {
-    let density = |values| log_posterior(Likelihood::Bernoulli, values, lists);
-    let [learn_a, learn_b] = fixed.map(|value| value.is_none());
+pub fn block_prior(prior: &[f64]) -> BlockPrior {
+    BlockPrior::new(Kernel::Bernoulli, [prior[0], prior[1]])
+}
+
+/// Fits the prior that these places share, by the sampler's moves, in rounds.
+pub fn fit_prior(
+    priors: &Priors,
+    places: &[usize],
+    lists: &[CountList; 2],
+    fixed: &[Option<f64>],
+    parameters: &mut [f64],
+) {
+    let density = |all: &[f64]| {
+        let prior = priors.at(places[0], all);
+        let blocks = places.iter().map(|&place| lists[place].log_marginal(&block_prior(&prior)));
+        blocks.sum::<f64>() + priors.log_density(&prior)
+    };
     for _ in 0..MAX_ROUNDS {
-        let before = values;
-        values = climb(climb(values, [false, learn_b], density), [learn_a, learn_b], density);
-        if values == before {
+        let before = parameters.to_vec();
+        priors.moves(places[0], fixed).iter().for_each(|moving| climb(parameters, moving, density));
+        if parameters == before {
             break;
         }
     }
-    values
 }
 
-/// Multiplies the `moving` values by ever finer factors, while that raises `density`.
-fn climb<const N: usize>(
-    mut values: [f64; N],
-    moving: [bool; N],
-    density: impl Fn([f64; N]) -> f64,
-) -> [f64; N] {
+/// Multiplies the values at the `moving` positions by ever finer factors, while that raises
+/// `density`.
+fn climb(values: &mut [f64], moving: &[usize], density: impl Fn(&[f64]) -> f64) {
     let mut height = density(values);
     let mut step = 0.5f64;
     while step > 1e-3 {
-        let tried = [step, -step].map(|step| -> [f64; N] {
-            std::array::from_fn(|at| values[at] * if moving[at] { step.exp() } else { 1.0 })
+        let tried = [step, -step].map(|step| {
+            let mut tried = values.to_vec();
+            moving.iter().for_each(|&at| tried[at] *= step.exp());
+            tried
         });
-        let allowed = tried.into_iter().filter(|v| v.iter().all(|v| HYPER_RANGE.contains(v)));
+        let allowed = tried.iter().filter(|v| v.iter().all(|v| HYPER_RANGE.contains(v)));
         match allowed.map(|tried| (tried, density(tried))).find(|found| found.1 > height) {
-            Some(found) => (values, height) = found,
+            Some((tried, higher)) => {
+                values.copy_from_slice(tried);
+                height = higher;
+            }
             None => step /= 2.0,
         }
     }
-    values
 }

@@ -1,0 +1,49 @@
+//! A cell is a link or none, and its block's probability is Beta(a, b).
+//!
+//! The statistics are the cells and the links.
+
+use super::{for_each_block, Family, Hyperparameter, A, B};
+use crate::numeric::lines::Line;
+use crate::numeric::special::ln_beta;
+use crate::Result;
+
+pub struct Bernoulli;
+
+impl Family for Bernoulli {
+    fn hyperparameters(&self) -> &'static [Hyperparameter] {
+        &[A, B]
+    }
+
+    fn first_prior(&self, density: f64) -> Vec<f64> {
+        if density > 0.5 {
+            vec![0.5 * density / (1.0 - density).max(1e-3), 0.5]
+        } else {
+            vec![0.5, 0.5 * (1.0 - density) / density]
+        }
+    }
+
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn encode(&self, value: f64) -> Result<f64> {
+        Ok(f64::from(value != 0.0))
+    }
+
+    fn log_normalisers(&self, prior: &[f64], blocks: &[Line], added: &[f64], out: &mut [Line]) {
+        log_normalisers([prior[0], prior[1]], blocks, added, out);
+    }
+
+    fn log_cell_factor(&self, _: &[f64], _: f64) -> f64 {
+        0.0
+    }
+}
+
+vectorized! {
+    fn log_normalisers(prior: [f64; 2], blocks: &[Line], added: &[f64], out: &mut [Line]) {
+        let [a, b] = prior;
+        for_each_block(blocks, added, out, #[inline(always)] |[cells, links]| {
+            ln_beta(a + links, b + (cells - links))
+        });
+    }
+}

@@ -1,0 +1,116 @@
+//! How the cells of one block are distributed.
+//!
+//! A family is an exponential family with its conjugate prior. A block is known by its
+//! *statistics*, which are sums over its observed cells; the first counts those cells. With `Z` the
+//! normaliser of the posterior, the cells have the probability `Z(statistics) / Z(0)`, times a
+//! factor for each cell that no partition changes.
+
+mod bernoulli;
+mod list;
+mod poisson;
+
+pub use list::BlockList;
+
+use crate::numeric::lines::Line;
+use crate::{Error, Result};
+
+/// A positive number whose log has a normal prior around 0.
+#[derive(Debug, Clone, Copy)]
+pub struct Hyperparameter {
+    pub name: &'static str,
+    pub log_sd: f64,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Part of a block's prior, which may be another within clusters than between them.
+    Prior,
+    /// The same, but the next hyperparameter is scaled with it, which keeps the prior's mean.
+    PriorWithNext,
+    /// Part of the cells' own distribution, and the same in every block.
+    Cells,
+}
+
+/// The shape and the rate of a prior on a mean. b must be free to reach the inverse density of a
+/// sparse graph.
+const A: Hyperparameter = Hyperparameter { name: "a", log_sd: 2.0, role: Role::PriorWithNext };
+const B: Hyperparameter = Hyperparameter { name: "b", log_sd: 4.0, role: Role::Prior };
+
+/// `prior` holds a value for each of the family's hyperparameters.
+pub trait Family: Send + Sync {
+    fn hyperparameters(&self) -> &'static [Hyperparameter];
+    /// A wide prior for cells of this mean, for a chain to start from.
+    fn first_prior(&self, mean: f64) -> Vec<f64>;
+
+    /// How many statistics a block has.
+    fn width(&self) -> usize;
+    /// The form in which a cell's value is stored, or an error if it cannot occur.
+    fn encode(&self, value: f64) -> Result<f64>;
+
+    /// Sets `ln Z` of each block, once `added` is added to its statistics. `blocks` has a line for
+    /// each statistic of the first blocks, then of the next, and so on.
+    fn log_normalisers(&self, prior: &[f64], blocks: &[Line], added: &[f64], out: &mut [Line]);
+    /// The log of an encoded cell's own factor.
+    fn log_cell_factor(&self, prior: &[f64], cell: f64) -> f64;
+}
+
+/// The families that the bounded term in `terms::counts` knows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kernel {
+    Bernoulli,
+    Poisson,
+    /// Poisson blocks, with the rate multiplied by a weight for each end.
+    DegreeCorrected,
+}
+
+impl Kernel {
+    pub fn family(self) -> &'static dyn Family {
+        match self {
+            Self::Bernoulli => &bernoulli::Bernoulli,
+            Self::Poisson => &poisson::Poisson { degree_corrected: false },
+            Self::DegreeCorrected => &poisson::Poisson { degree_corrected: true },
+        }
+    }
+}
+
+/// What a user calls a model.
+pub struct Likelihood {
+    pub(super) kernel: Kernel,
+}
+
+impl Likelihood {
+    pub fn named(name: &str) -> Result<Self> {
+        let kernel = match name {
+            "bernoulli" => Kernel::Bernoulli,
+            "poisson" => Kernel::Poisson,
+            "degree_corrected" => Kernel::DegreeCorrected,
+            _ => return Err(Error::Invalid("The model is unknown.".into())),
+        };
+        Ok(Self { kernel })
+    }
+}
+
+/// Sets `out` from the `N` statistics of each block, as [`Family::log_normalisers`] lays them out.
+#[inline(always)]
+fn for_each_block<const N: usize>(
+    blocks: &[Line],
+    added: &[f64],
+    out: &mut [Line],
+    log_normaliser: impl Fn([f64; N]) -> f64,
+) {
+    let added: [f64; N] = added.try_into().expect("a value for each statistic");
+    for (out, lines) in out.iter_mut().zip(blocks.chunks_exact(N)) {
+        crate::numeric::lines::line_by_line();
+        *out = Line::from_fn(
+            #[inline(always)]
+            |lane| {
+                let mut statistics = added;
+                for (statistic, line) in statistics.iter_mut().zip(lines) {
+                    *statistic += line[lane];
+                }
+                log_normaliser(statistics)
+            },
+        );
+    }
+}

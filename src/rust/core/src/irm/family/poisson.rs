@@ -1,0 +1,55 @@
+//! A cell is a count, and its block's rate is Gamma(a, b).
+//!
+//! The statistics are the cells and their total.
+
+use statrs::function::factorial::ln_factorial;
+
+use super::{for_each_block, Family, Hyperparameter, Role, A, B};
+use crate::numeric::lines::Line;
+use crate::numeric::special::ln_gamma_over;
+use crate::{Error, Result};
+
+/// The concentration of the nodes' weights. See `terms::counts::degrees`.
+const GAMMA: Hyperparameter = Hyperparameter { name: "gamma", log_sd: 2.0, role: Role::Cells };
+
+pub struct Poisson {
+    pub degree_corrected: bool,
+}
+
+impl Family for Poisson {
+    fn hyperparameters(&self) -> &'static [Hyperparameter] {
+        &[A, B, GAMMA][..2 + usize::from(self.degree_corrected)]
+    }
+
+    fn first_prior(&self, mean: f64) -> Vec<f64> {
+        [0.5, 0.5 / mean, 1.0][..self.hyperparameters().len()].to_vec()
+    }
+
+    fn width(&self) -> usize {
+        2
+    }
+
+    fn encode(&self, value: f64) -> Result<f64> {
+        if value < 0.0 || value.fract() != 0.0 {
+            return Err(Error::Invalid("Counts must be whole numbers.".into()));
+        }
+        Ok(value)
+    }
+
+    fn log_normalisers(&self, prior: &[f64], blocks: &[Line], added: &[f64], out: &mut [Line]) {
+        log_normalisers([prior[0], prior[1]], blocks, added, out);
+    }
+
+    fn log_cell_factor(&self, _: &[f64], count: f64) -> f64 {
+        -ln_factorial(count as u64)
+    }
+}
+
+vectorized! {
+    fn log_normalisers(prior: [f64; 2], blocks: &[Line], added: &[f64], out: &mut [Line]) {
+        let [a, b] = prior;
+        for_each_block(blocks, added, out, #[inline(always)] |[cells, total]| {
+            ln_gamma_over(a + total, b + cells)
+        });
+    }
+}

@@ -1,0 +1,41 @@
+//! The infinite relational model (Kemp, Tenenbaum, Griffiths, Yamada and Ueda 2006).
+//!
+//! Each type of node has a partition with a Chinese restaurant prior. A relation links two types,
+//! or one with itself, in one or more layers. The partitions cut it into blocks, whose parameters
+//! are integrated out, so that a block is known by a few sums over its cells.
+//!
+//! Each part uses only those above it.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `family` | How the cells of one block are distributed: a file for each likelihood |
+//! | `model` | The data and the priors, which all chains share |
+//! | `partition` | One type's clusters |
+//! | `terms` | The summands of the log likelihood, as functions of the partitions |
+//! | `state` | Where a chain stands, and what a move may ask of it |
+//! | `moves` | Updates that keep the posterior |
+//! | `run` | Starts and chains |
+//! | `posterior`, `vb` | Answers from draws; the variational fit |
+
+mod family;
+mod model;
+mod moves;
+mod partition;
+mod posterior;
+mod run;
+mod state;
+mod terms;
+#[cfg(test)]
+mod tests;
+pub mod vb;
+
+pub use family::Likelihood;
+pub use model::{Layer, Model, NodeType, Parameters, Relation, Shape};
+pub use posterior::draws::Draws;
+pub use posterior::estimate::point_estimate;
+pub use posterior::predict::{block_table, predict, Quantity, Queries};
+pub use run::chain::{run_chains, Record, Schedule};
+pub use run::start::Start;
+pub use state::log_joint;
+
+type Generator = rand_chacha::ChaCha8Rng;

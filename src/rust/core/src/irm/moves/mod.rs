@@ -1,0 +1,5 @@
+//! Updates that keep the posterior.
+
+pub mod gibbs;
+pub mod hyper;
+pub mod split_merge;

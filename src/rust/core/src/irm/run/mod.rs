@@ -1,0 +1,5 @@
+//! Where chains start, and how they go on.
+
+pub mod chain;
+pub mod search;
+pub mod start;

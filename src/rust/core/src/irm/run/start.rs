@@ -1,0 +1,54 @@
+//! Where a chain begins.
+
+use super::search::scatter;
+use crate::control::Control;
+use crate::irm::model::{Model, Parameters};
+use crate::irm::partition::obey_given;
+use crate::irm::state::{Fresh, State};
+use crate::irm::Generator;
+use crate::Result;
+
+pub enum Start {
+    /// A greedy search from random clusters.
+    Search,
+    /// Each type's labels, and perhaps the hyperparameters to go on from.
+    At(Vec<Vec<u32>>, Option<Parameters>),
+}
+
+impl Start {
+    /// A state that obeys the model's given labels, caps and fixed values.
+    /// A search takes `generations` further tries.
+    pub(in crate::irm) fn state<'a>(
+        &self,
+        model: &'a Model,
+        generations: usize,
+        control: &'a Control,
+        rng: &mut Generator,
+    ) -> Result<Fresh<'a>> {
+        let (labels, earlier) = match self {
+            Self::Search => (&scatter(model, rng)?, None),
+            Self::At(labels, parameters) => (labels, parameters.as_ref()),
+        };
+        let labels =
+            labels.iter().zip(&model.types).map(|(labels, nodes)| obey_given(labels, nodes));
+        let (labels, guess) = (labels.collect::<Result<Vec<_>>>()?, model.first_parameters());
+        let parameters = model.with_fixed(earlier.unwrap_or(&guess));
+        let mut state;
+        if matches!(self, Self::Search) {
+            // Random clusters may not take shape under a prior that the user fixed.
+            state = Fresh::new(State::new(model, &labels, guess, control)?)?;
+            state.sweep_all(3, 1.0, rng)?;
+            state.change(|state| {
+                state.set_parameters(parameters);
+                Ok(())
+            })?;
+            state.search(generations, rng)?;
+        } else {
+            state = Fresh::new(State::new(model, &labels, parameters, control)?)?;
+        }
+        state.merge_down_to_caps()?;
+        // Imputed cells are not saved with a fit.
+        state.change(|state| (0..10).try_for_each(|_| state.impute(rng)))?;
+        Ok(state)
+    }
+}

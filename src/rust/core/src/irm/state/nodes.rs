@@ -1,0 +1,130 @@
+//! The clusters of a type whose nodes are the rows or columns of relations.
+
+use super::clusters::Clusters;
+use super::contrast::contrast;
+use super::counted::State;
+use crate::irm::model::NodeType;
+use crate::irm::partition::Partition;
+use crate::irm::terms::{Node, Precision};
+use crate::irm::Generator;
+use crate::numeric::lines::Reals;
+use crate::{memory, Result};
+
+/// Notes which slots change, and refreshes the terms' caches when they are next needed.
+pub struct Nodes<'s, 'a> {
+    state: &'s mut State<'a>,
+    node: Node,
+    stale: Slots,
+    stale_bounds: Slots,
+}
+
+/// A set of slots, in the order in which they came.
+struct Slots {
+    listed: Vec<usize>,
+    is_listed: Vec<bool>,
+}
+
+impl Slots {
+    fn new(width: usize, all: bool) -> Result<Self> {
+        let mut listed = memory::with_capacity(width)?;
+        listed.extend(0..if all { width } else { 0 });
+        Ok(Self { listed, is_listed: memory::filled(width, all)? })
+    }
+
+    fn insert(&mut self, slot: usize) {
+        if !std::mem::replace(&mut self.is_listed[slot], true) {
+            self.listed.push(slot);
+        }
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = usize> + '_ {
+        self.listed.drain(..).inspect(|&slot| self.is_listed[slot] = false)
+    }
+}
+
+impl<'s, 'a> Nodes<'s, 'a> {
+    /// Only for [`super::Fresh`].
+    pub(super) fn new(state: &'s mut State<'a>, node_type: usize) -> Result<Self> {
+        let width = state.partitions[node_type].width();
+        let (stale, stale_bounds) = (Slots::new(width, false)?, Slots::new(width, true)?);
+        Ok(Self { state, node: Node { node_type, index: 0 }, stale, stale_bounds })
+    }
+
+    pub(super) fn refresh(&mut self) {
+        let State { partitions, terms, .. } = &mut *self.state;
+        for slot in self.stale.drain() {
+            terms.iter_mut().for_each(|term| term.refresh(partitions, self.node.node_type, slot));
+        }
+    }
+}
+
+impl Clusters for Nodes<'_, '_> {
+    fn node_type(&self) -> &NodeType {
+        &self.state.model.types[self.node.node_type]
+    }
+
+    fn partition(&self) -> &Partition {
+        &self.state.partitions[self.node.node_type]
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        let partition = &mut self.state.partitions[self.node.node_type];
+        if partition.is_crowded() {
+            partition.widen(1 + partition.width() / 16);
+            let width = partition.width();
+            (self.stale, self.stale_bounds) = (Slots::new(width, false)?, Slots::new(width, true)?);
+            self.state.recount()?;
+            self.state.refresh()?;
+        }
+        self.state.control.check()
+    }
+
+    fn select(&mut self, node: usize) -> Result<()> {
+        self.node.index = node;
+        self.state.select(self.node);
+        self.state.control.check()
+    }
+
+    fn add_bounds(&mut self, scores: &mut Reals) -> Result<f64> {
+        let (State { partitions, terms, control, .. }, node) = (&mut *self.state, self.node);
+        if !self.stale_bounds.listed.is_empty() {
+            for slot in self.stale_bounds.drain() {
+                control.check()?;
+                terms
+                    .iter_mut()
+                    .try_for_each(|term| term.refresh_bounds(partitions, node.node_type, slot))?;
+            }
+        }
+        Ok(terms.iter_mut().map(|term| term.add_bounds(partitions, node, &mut scores.lines)).sum())
+    }
+
+    fn lift(&mut self) {
+        self.state.count(self.node, self.partition().slot_of(self.node.index), -1.0);
+    }
+
+    fn join_gain(&mut self, slot: usize, precision: Precision) -> f64 {
+        let State { partitions, terms, .. } = &mut *self.state;
+        terms.iter_mut().map(|term| term.join_gain(partitions, self.node, slot, precision)).sum()
+    }
+
+    fn place(&mut self, slot: usize) {
+        let left = self.partition().slot_of(self.node.index);
+        self.state.count(self.node, slot, 1.0);
+        if left != slot {
+            for changed in [left, slot] {
+                self.stale.insert(changed);
+                self.stale_bounds.insert(changed);
+            }
+        }
+    }
+
+    fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
+        self.refresh();
+        let State { partitions, terms, .. } = &mut *self.state;
+        terms.iter_mut().map(|term| term.merge_gain(partitions, self.node.node_type, slots)).sum()
+    }
+
+    fn contrast(&self, nodes: &[u32], rng: &mut Generator) -> Result<Vec<f64>> {
+        contrast(self.state.model, self.node.node_type, nodes, self.state.control, rng)
+    }
+}

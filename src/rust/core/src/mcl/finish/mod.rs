@@ -1,0 +1,5 @@
+//! From the sums of an expanded column to the column that is stored.
+
+pub mod candidates;
+pub mod inflate;
+pub mod prune;
