@@ -18,11 +18,11 @@ SOURCES = DESCRIPTION NAMESPACE src/rust/Cargo.lock \
 	$(shell find R data man src/rust -name target -prune -o -type f -print)
 LINTERS = rustfmt clippy lintr flake8
 TESTS = cargo-check cargo-test testthat generated $(LINTERS)
-INSTALLS = install-no-rust install-offline install-git install-devtools
+INSTALLS = install-no-rust install-offline install-git install-devtools install-debug
 CRAN_CHECKS = cran-system cran-r-current cran-r-bare
 CHECKS = dist $(INSTALLS) $(CRAN_CHECKS) aarch64 site
 # The other files in bench/ are these scripts' helpers.
-BENCHMARKS = mcl mcl-peers mcl-scale sweep irm* exports
+BENCHMARKS = read mcl mcl-peers mcl-scale sweep irm* exports
 
 .PHONY: demo test lint check bench document install clean $(TESTS) $(CHECKS)
 .NOTPARALLEL:

@@ -30,7 +30,8 @@ igraph_network <- function(x, weights, two_mode, call) {
 attribute_weights <- function(attributes, weights, edge_count, call) {
   chosen <- chosen_column(weights, edge_count, call)
   names <- as.character(names(attributes))
-  roles <- list(names = names, score = utils::head(which(names == (chosen %||% "weight")), 1))
+  roles <- list(names = names, score = which(names == (chosen %||% "weight")))
+  roles$keys <- if (length(roles$score) > 0) column_keys(names)
   if (is.character(chosen) && length(roles$score) == 0) {
     abort_argument(
       "{.arg weights} names {.val {weights}}, but the edges of {.arg x} have no such attribute.",

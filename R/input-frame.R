@@ -11,7 +11,7 @@ frame_network <- function(x, weights, directed, two_mode, call) {
     abort_input("{.arg x} is damaged: its columns differ in length.", call = call)
   }
   roles <- frame_roles(x, chosen_column(weights, nrow(x), call), call)
-  no_end <- if (is_biogrid(roles$names)) "-"
+  no_end <- if (is_biogrid(roles$keys)) "-"
   ends <- lapply(roles$ends, function(at) check_ends(columns[[at]], at, no_end, call))
   lone <- rows_without_hits(ends[[2]], roles)
   if (length(lone) > 0) ends[[2]][lone] <- as_labels(ends[[1]][lone])
@@ -32,14 +32,15 @@ frame_network <- function(x, weights, directed, two_mode, call) {
 }
 
 frame_roles <- function(x, score, call) {
+  first <- seq_len(min(nrow(x), 100))
   sample <- lapply(as.list(x), function(column) {
-    if (is.atomic(column) && is.null(dim(column))) utils::head(column, 100) else "{}"
+    if (is.atomic(column) && is.null(dim(column))) column[first] else "{}"
   })
   names(sample) <- replace(names(x) %||% character(ncol(x)), is.na(names(x)), "")
   row_names <- .row_names_info(x, 0L)
   column_roles(
     sample, score, frame_voice(call),
-    row_names = if (is.character(row_names)) utils::head(row_names, 100)
+    row_names = if (is.character(row_names)) row_names[first]
   )
 }
 

@@ -41,15 +41,15 @@ edge_weights <- function(weights, columns, roles, noun, edge_count, lone = NULL,
 describe_score <- function(roles) {
   names <- roles$names[roles$score]
   quoted <- ifelse(names == "", roles$score, encodeString(names, quote = "\""))
-  transform <- if (identical(column_keys(names), "evalue")) ", as -log10 capped at 200"
+  transform <- if (identical(roles$keys[roles$score], "evalue")) ", as -log10 capped at 200"
   paste0(paste(quoted, collapse = " over "), transform)
 }
 
 # `read_edges()` puts the chosen score in `weight`, and keeps its column. Finding that again, unlike
 # a note on the table, stays true when the table is edited.
 copied_from <- function(weight, columns, roles) {
-  keys <- column_keys(roles$names)
-  if (is.null(weight) || !identical(keys[roles$score], "weight")) {
+  keys <- roles$keys
+  if (length(columns) < 4 || !identical(keys[roles$score], "weight")) {
     return(NULL)
   }
   others <- setdiff(which(vapply(columns, is.numeric, NA)), c(roles$ends, roles$score))

@@ -40,16 +40,18 @@ has_usual_names <- function(head, row, rows) {
   ends <- if (length(names) > 1 && all(is.na(as_numbers(names)))) {
     find_ends(names) %||% if (are_placeholders(names)) which(names != "")[1:2]
   }
+  if (length(ends) == 0 || anyNA(ends)) {
+    return(FALSE)
+  }
   # Nodes can be called gene1 and gene2 as well, but then others are named like them.
-  stem <- function(labels) sub("([0-9]+|[[:alpha:]])$", "", labels)
-  others <- setdiff(cells_of(head, rows, ends), names)
-  length(ends) > 0 && !anyNA(ends) &&
-    (stem(names[ends[1]]) != stem(names[ends[2]]) || !stem(names[ends[1]]) %in% stem(others))
+  stems <- function(labels) sub("([0-9]+|[[:alpha:]])$", "", labels, perl = TRUE)
+  own <- unique(stems(names[ends]))
+  length(own) > 1 || !own %in% stems(setdiff(cells_of(head, rows, ends), names))
 }
 
 # A `# Fields:` line, or a `#` line above the data with the table's number of fields.
 noted_header <- function(head, rows, comments, source) {
-  declared <- grep("^# Fields:", head$text, value = TRUE)
+  declared <- head$text[startsWith(head$text, "# Fields:")]
   if (length(declared) > 0) {
     names <- strsplit(sub("^# Fields: *", "", declared[1]), ", *")[[1]]
     keys <- column_keys(names)

@@ -20,7 +20,7 @@ read_layout <- function(source, options) {
     format = if (format == "konect") "table" else format, sep = head$sep, quote = head$quote,
     comments = options$comments %||% if (format == "abc") TRUE, dec = options$dec,
     skip = c(head$line[header$row], head$line[rows] - 1, max(head$line, options$skip))[1],
-    declaration = c(grep("^# Fields:", head$text, value = TRUE), "")[1],
+    declaration = c(head$text[startsWith(head$text, "# Fields:")], "")[1],
     header = header, konect = if (format == "konect") head$text[1],
     sample = stats::setNames(lapply(seq_along(names), function(at) cells[at, ]), names)
   )
@@ -33,19 +33,20 @@ read_head <- function(source, options) {
   head <- read_by_core(source, function(host) {
     core_first_lines(source$file, options$skip, 100, comments, host)
   })
-  text <- trimws(head$text)
-  format <- options$format %||% find_format(head, source)
-  is_preface <- cumsum(!grepl(if (format == "konect") "^%" else "^% ", text)) == 0
+  text <- gsub("^\\s+|\\s+$", "", head$text, perl = TRUE)
+  format <- options$format %||% find_format(text, source)
+  is_preface <- cumsum(!startsWith(text, if (format == "konect") "%" else "% ")) == 0
   head$is_note <- comments & startsWith(text, "#") | is_preface
   # If all lines start with `#`, they may be edges between hashtags.
   typical <- if (all(head$is_note)) grepl("^#[^ #]", text) else !head$is_note
   head$sep <- options$sep %||% find_separator(text[typical], format, source)
   # Only plain tables have quoting, unless write.table() has put quotes on every line.
-  is_plain <- format == "table" && !any(grepl("^# Fields:|^#BioGRID|^#node1\t", text))
+  is_plain <- format == "table" && !any(grepl("^# Fields:|^#BioGRID|^#node1\t", text, perl = TRUE))
   head$quote <- options$quote %||% (is_plain || all(startsWith(text[typical], "\"")))
   head$cells <- core_value(core_split_lines(head$text, head))
-  head$filled <- vapply(head$cells, function(row) max(which(row != ""), 0L), 0L)
   counts <- lengths(head$cells)
+  places <- sequence(counts) * (unlist(head$cells) != "")
+  head$filled <- group_max(places, rep(seq_along(counts), counts), length(counts))
   votes <- tabulate(counts[typical & head$filled > 1])
   head$span <- max(which(votes == max(votes)))
   head$width <- max(head$filled[typical & counts == head$span], 0)
@@ -61,25 +62,22 @@ other_formats <- c(
   "graph [" = "igraph::read_graph", "creator \"" = "igraph::read_graph"
 )
 
-find_format <- function(head, source) {
-  first <- tolower(trimws(c(head$text[!startsWith(head$text, "#")], "")[1]))
+find_format <- function(text, source) {
+  first <- tolower(c(text[!startsWith(text, "#")], "")[1])
   reader <- other_formats[startsWith(first, names(other_formats))]
   if (length(reader) > 0) {
     abort_file(source, "Its format is not a list of edges.", "Read it with {.fn {reader}}.")
   }
-  extension <- tolower(tools::file_ext(sub("[.]gz$", "", source$path, ignore.case = TRUE)))
-  if (grepl("^% *(a?sym|bip)\\b", first)) "konect" else switch(extension,
-    abc = ,
-    sif = extension,
-    "table"
-  )
+  is_named <- function(format) any(endsWith(tolower(source$path), paste0(".", format, c("", ".gz"))))
+  is_konect <- grepl("^% *(a?sym|bip)\\b", first, perl = TRUE)
+  if (is_konect) "konect" else Find(is_named, c("abc", "sif")) %||% "table"
 }
 
 find_separator <- function(lines, format, source) {
-  lines <- gsub("\"[^\"]*\"", "x", lines)
-  most <- function(pattern) length(lines) > 0 && mean(grepl(pattern, lines)) >= 0.5
+  lines <- gsub("\"[^\"]*\"", "x", lines, perl = TRUE)
+  most <- function(pattern) length(lines) > 0 && mean(grepl(pattern, lines, perl = TRUE)) >= 0.5
   if (format != "table" || most("\t")) {
-    return(switch(format, abc = "", konect = " ", if (any(grepl("\t", lines))) "\t" else " "))
+    return(switch(format, abc = "", konect = " ", if (any(grepl("\t", lines, fixed = TRUE))) "\t" else " "))
   }
   # The commas of `a b 1,5` are decimal marks.
   has_comma <- most(",") && !most("^[^ ,;]+ +[^ ,;]+( +[-+0-9.,eE]+)+$")

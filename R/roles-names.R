@@ -1,7 +1,7 @@
 # What the names of columns mean, in files and data frames alike.
 
 bare_names <- function(names) {
-  gsub("[^a-z0-9]", "", tolower(iconv(enc2utf8(names), "UTF-8", "ASCII", sub = "x")))
+  gsub("[^a-z0-9]", "", tolower(iconv(enc2utf8(names), "UTF-8", "ASCII", sub = "x")), perl = TRUE)
 }
 
 blast_columns <- c(
@@ -28,7 +28,8 @@ hit_keys <- stats::setNames(rep(names(hit_synonyms), lengths(hit_synonyms)), unl
 # One spelling for each meaning.
 column_keys <- function(names) {
   bare <- bare_names(names)
-  unname(ifelse(bare %in% names(hit_keys), hit_keys[bare], bare))
+  at <- match(bare, names(hit_keys), 0)
+  replace(bare, at > 0, hit_keys[at])
 }
 
 # Each usual name of an edge's first end, with that of its second.
@@ -40,19 +41,22 @@ end_pairs <- c(
 )
 
 # The positions of the two ends, or NULL. "source_id" counts as "source", and "gene1" needs "gene2".
-find_ends <- function(names) {
-  keys <- column_keys(names)
-  roles <- sub("(node|gene|protein)?(id|name)?$", "", keys)
+find_ends <- function(labels, keys = column_keys(labels)) {
+  roles <- sub("(node|gene|protein)?(id|name)?$", "", keys, perl = TRUE)
   roles[keys == "qseqid"] <- "query"
   roles[keys == "sseqid"] <- "subject"
   pair <- which(names(end_pairs) %in% roles & end_pairs %in% roles)[1]
   if (!is.na(pair)) {
     return(match(c(names(end_pairs)[pair], end_pairs[[pair]]), roles))
   }
-  first <- grep("(node|vertex|gene|protein|interactor|participant|id|name|item)[1ax]$", keys)[1]
-  last <- substring(keys[first], nchar(keys[first]))
-  second <- match(paste0(sub(".$", "", keys[first]), chartr("1ax", "2by", last)), keys)
-  if (!is.na(second)) c(first, second)
+  stems <- "(node|vertex|gene|protein|interactor|participant|id|name|item)[1ax]$"
+  for (first in grep(stems, keys, perl = TRUE)) {
+    halves <- substring(keys[first], c(1, nchar(keys[first])), nchar(keys[first]) - 1:0)
+    second <- match(paste0(halves[1], chartr("1ax", "2by", halves[2])), keys)
+    if (!is.na(second)) {
+      return(c(first, second))
+    }
+  }
 }
 
 # What numbers of this name are: the first of these that fits, or else "unknown".
@@ -63,19 +67,20 @@ number_names <- c(
   strength = "weight|score|value|count$|similarity|strength|rating$|^(w|wt|n|freq|frequency)$"
 )
 
-number_kinds <- function(names) {
-  keys <- column_keys(names)
+number_kinds <- function(labels, keys = column_keys(labels)) {
   kinds <- rep("unknown", length(keys))
-  for (kind in rev(names(number_names))) kinds[grepl(number_names[[kind]], keys)] <- kind
+  for (kind in names(number_names)) {
+    kinds[kinds == "unknown" & grepl(number_names[[kind]], keys, perl = TRUE)] <- kind
+  }
   kinds
 }
 
 # The names that R's readers give to columns without any.
 are_placeholders <- function(names) {
-  all(grepl("^((V|X|Var|[.]{3})[0-9]+)?$", names))
+  all(grepl("^((V|X|Var|[.]{3})[0-9]+)?$", names, perl = TRUE))
 }
 
 # Its scores come from many studies, each on its own scale, and it writes `-` for a missing id.
-is_biogrid <- function(names) {
-  any(endsWith(bare_names(names), "biogridinteractionid"))
+is_biogrid <- function(keys) {
+  any(endsWith(keys, "biogridinteractionid"))
 }

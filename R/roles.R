@@ -2,8 +2,8 @@
 #
 # `sample` is a named list with the first values of each column. `voice` words the errors: it has
 # `refuse(cause, remedy)`, the `arg` that picks a weight, and remedies for `names`, `ends` and a
-# `matrix`. The result has the columns' `names`; the positions of the `row_names`, the `ends` and
-# the `score` (none, one, or a score and a length); and whether the table is one of `hits`.
+# `matrix`. The result has the columns' `names` and `keys`; the positions of the `row_names`, the
+# `ends` and the `score` (none, one, or a score and a length); and whether it holds `hits`.
 column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
   numbers <- lapply(sample, as_numbers)
   names <- names(sample)
@@ -13,12 +13,13 @@ column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
     names[free] <- if (is_blast_table(numbers[free])) blast_columns else ""
   }
   names[labels] <- ""
+  keys <- column_keys(names)
   table <- list(
-    sample = sample, names = names, keys = column_keys(names), kinds = number_kinds(names),
+    sample = sample, names = names, keys = keys, kinds = number_kinds(keys = keys),
     numbers = numbers, is_number = vapply(numbers, are_numbers_mostly, NA), voice = voice
   )
   if (is.null(ends)) {
-    named <- find_ends(names)
+    named <- find_ends(keys = keys)
     if (is.null(named) || !table$keys[named[1]] %in% names(end_pairs)) {
       check_not_matrix(table, free, if (length(labels) > 0) sample[[1]] else row_names)
     }
@@ -29,7 +30,8 @@ column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
   rest <- setdiff(free, ends)
   if (identical(score, "bitscore_per_length")) score <- c("bitscore", "length")
   list(
-    names = names, row_names = labels, ends = ends, hits = any(table$keys %in% hit_scores),
+    names = names, keys = table$keys, row_names = labels, ends = ends,
+    hits = any(table$keys %in% hit_scores),
     score = if (is.null(score)) default_score(table, ends, rest) else if (!anyNA(score)) {
       find_columns(score, table, rest, voice$arg)
     }
@@ -61,8 +63,8 @@ is_blast_table <- function(numbers) {
 # R and pandas write row names under an empty name, and their readers then make one up.
 starts_with_row_names <- function(names, first) {
   length(names) > 2 && names[2] != "" && (names[1] == "" || !names[2] %in% c("Y", "...2") &&
-    grepl("^(X|[.]{3}1|Unnamed[:.]+ ?0)$", names[1]) && !anyNA(first) && !anyDuplicated(first) &&
-    number_kinds(names[3]) == "unknown")
+    grepl("^(X|[.]{3}1|Unnamed[:.]+ ?0)$", names[1], perl = TRUE) && !anyNA(first) &&
+    !anyDuplicated(first) && number_kinds(names[3]) == "unknown")
 }
 
 check_not_matrix <- function(table, free, row_names) {
@@ -86,7 +88,7 @@ check_not_matrix <- function(table, free, row_names) {
 # The first two columns, after an `id` or another known number.
 ends_by_position <- function(table, free) {
   is_known <- table$is_number[free] & table$kinds[free] != "unknown" &
-    !grepl(".id$", bare_names(table$names[free]))
+    !endsWith(table$keys[free], "id")
   skip <- length(free) > 2 && (is_known[1] || table$keys[free[1]] == "id") && !any(is_known[2:3])
   at <- free[skip + 1:3]
   if (!is.na(at[3]) && !table$is_number[at[3]]) {
@@ -107,15 +109,17 @@ default_score <- function(table, ends, rest) {
   if (length(rest) > 1 && !any(nzchar(table$names))) {
     abort_columns(table, "They have no names.", c(voice$names, pick, as_matrix))
   }
-  # A few damaged numbers must not turn weights into text. NetworkX writes `{'weight': 2}`.
-  has_digits <- function(values) is.character(values) && any(grepl("^([-+.]?[0-9]|[{]')", values))
-  could_weigh <- table$is_number | (table$kinds == "strength" | table$names == "") &
-    (vapply(table$sample, has_digits, NA) | !vapply(table$numbers, function(x) any(is.nan(x)), NA))
-  of_kind <- function(kind) rest[table$kinds[rest] == kind & could_weigh[rest]]
   usual <- rest[match(c("weight", "bitscore", "combinedscore"), table$keys[rest], 0)]
-  if (length(usual) > 0 || is_biogrid(table$names)) {
-    return(utils::head(usual, 1))
+  if (length(usual) > 0 || length(rest) == 0 || is_biogrid(table$keys)) {
+    return(usual[min(length(usual), 1)])
   }
+  # A few damaged numbers must not turn weights into text. NetworkX writes `{'weight': 2}`.
+  could_weigh <- function(at) {
+    values <- table$sample[[at]][is.nan(table$numbers[[at]])]
+    table$is_number[at] || (table$kinds[at] == "strength" || table$names[at] == "") &&
+      (length(values) == 0 || is.character(values) && any(grepl("^([-+.]?[0-9]|[{]')", values)))
+  }
+  of_kind <- function(kind) Filter(could_weigh, rest[table$kinds[rest] == kind])
   found <- Find(length, lapply(c("strength", "evalue", "reversed", "unknown"), of_kind))
   cause <- switch(c(table$kinds[found], "none")[1],
     strength = ,
@@ -150,14 +154,14 @@ find_columns <- function(wanted, table, among, arg) {
 
 # DIAMOND writes `*` for the hit of a query that has none.
 rows_without_hits <- function(targets, roles) {
-  is_hits <- roles$hits || column_keys(roles$names[roles$ends[2]]) == "sseqid"
+  is_hits <- roles$hits || roles$keys[roles$ends[2]] == "sseqid"
   if (is_hits && is.character(targets)) which(targets == "*")
 }
 
 # The weights that `roles` give, or NULL. The rows that are `lone` hold a node, and no edge.
 role_weights <- function(columns, roles, lone, refuse) {
   weight <- Reduce(`/`, lapply(columns[roles$score], as.double))
-  if (identical(column_keys(roles$names[roles$score]), "evalue")) {
+  if (identical(roles$keys[roles$score], "evalue")) {
     weight[lone] <- 1
     if (any(weight < 0, na.rm = TRUE) || isTRUE(mean(weight > 10, na.rm = TRUE) > 0.9)) {
       return(refuse("Its e-values are negative, or nearly all above 10.",
@@ -165,5 +169,5 @@ role_weights <- function(columns, roles, lone, refuse) {
     }
     weight <- evalue_weights(weight)
   }
-  if (length(lone) > 0) replace(weight %||% rep(1, length(columns[[1]])), lone, 0) else weight
+  if (length(lone) > 0) replace(weight %||% rep(1, length(columns[[roles$ends[1]]])), lone, 0) else weight
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs the package in one of the ways that people do, outside the checkout, and uses it.
 #
-#   tools/check-install.sh offline | git | devtools | no-rust
+#   tools/check-install.sh offline | git | devtools | debug | no-rust
 set -euo pipefail
 
 root=$PWD
@@ -46,6 +46,17 @@ with_devtools() {
   git diff --exit-code
 }
 
+# A debug build checks what Rust's unsafe code assumes, such as that R's pointers are valid.
+debug_on_current_r() {
+  (cd "$root" && tools/conda-env.sh r-current)
+  export PATH=$root/out/conda/r-current/bin:$PATH
+  unset FLOWBLOCKS_DATA
+  git clone --quiet "$root" clone
+  cd clone
+  DEBUG=true R CMD INSTALL .
+  Rscript tools/test.R
+}
+
 expect_advice() {
   if HOME=$scratch/home PATH=$scratch/bin R CMD INSTALL "$root"/out/flowblocks_*.tar.gz &> log; then
     echo "It installed without a usable Rust." && exit 1
@@ -70,6 +81,7 @@ case $1 in
   offline) offline ;;
   git) from_git ;;
   devtools) with_devtools ;;
+  debug) debug_on_current_r ;;
   no-rust) no_rust ;;
   *) echo "Unknown way to install: $1" >&2 && exit 1 ;;
 esac

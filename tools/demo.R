@@ -16,7 +16,7 @@ if (nzchar(path)) {
   edges <- read_edges(path)
   cat(nrow(edges), " edges from ", path, "\n", sep = "")
   demonstrate(quote(mcl(edges)))
-  demonstrate(quote(irm_gibbs(edges, weights = NA)))
+  demonstrate(quote(irm_gibbs(edges)))
 } else {
   data("USCounties", package = "Matrix")
   cat("USCounties: the counties of the United States, linked where they touch\n")

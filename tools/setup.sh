@@ -98,7 +98,7 @@ for job in "$@"; do
     bench)
       need_programs mcl
       [ -x /usr/bin/time ] || apt_install time
-      need_r_packages Suggests
+      need_r_packages Suggests data.table
       need_graph_tool
       need_markov_clustering
       need_cran_mcl

@@ -167,3 +167,17 @@ test_that("a name is one node in all its encodings", {
   expect_equal(network[c("from", "to")], list(from = 1:3, to = c(2, 1, 1)))
   expect_equal(network$names, c("caf\u00e9", "b", "c"))
 })
+
+# In a debug build on R 4.5 or later, a slice of an empty vector aborts R.
+test_that("empty vectors pass through the bindings", {
+  for (ids in list(character(), integer(), double())) {
+    fit <- mcl(data.frame(from = ids, to = ids))
+    expect_equal(nrow(augment(fit)), 0)
+  }
+  path <- tempfile()
+  for (format in c("label", "native")) write_clusters(fit, path, format = format)
+  write_clusters(mcl(roads), path)
+  expect_length(readLines(path), 2)
+  expect_equal(nrow(read_edges(file_of("from,to,kind"))), 0)
+  expect_refusal(network_arcs(stats::setNames(list(), character())), "missing or damaged")
+})

@@ -1,10 +1,11 @@
 //! Bindings that read tables. `R/read-layout.R` makes the plan.
 
 use extendr_api::prelude::*;
+use extendr_ffi::{SET_STRING_ELT, SEXPTYPE};
 use flowblocks_core::read::{self, Column, Dialect, Format, Kind, Names, Plan};
-use flowblocks_core::{memory, Result};
+use flowblocks_core::{memory, prefetch, Result};
 
-use crate::bridge::{positions, respond, run, strings, vector, Fields};
+use crate::bridge::{respond, run, strings, vector, Fields};
 
 #[extendr]
 fn core_first_lines(path: &str, skip: usize, count: usize, comments: bool, host: List) -> Robj {
@@ -50,29 +51,60 @@ fn core_read_table(path: &str, plan: List, host: List) -> Robj {
     respond(|| {
         let plan = read_plan(&Fields(&plan))?;
         let table = run(&host, |control| read::read_table(path, &plan, control))?;
-        let end = |at: usize| vector(table.ends.chunks_exact(2).map(|ends| ends[at] as i32 + 1));
-        let column = |column| match column {
-            Column::Numbers(values) => vector(values.into_iter().map(number_or_na)),
-            Column::Text(names, codes) => Ok(list!(labels(&names)?, positions(&codes)?).into()),
+        // Each collection in R visits every string, so all large vectors are made before the names.
+        let rows = table.ends.len() / 2;
+        let allocate = |column: &Column| match column {
+            Column::Numbers(values) => vector(values.iter().copied().map(number_or_na)),
+            Column::Text(..) => blank_strings(rows),
         };
-        let (nodes, ends) = (labels(&table.nodes)?, list!(end(0)?, end(1)?));
-        let columns = table.columns.into_iter().map(column).collect::<Result<Vec<_>>>()?;
-        let (columns, most_fields) = (List::from_values(columns), table.most_fields as f64);
-        Ok(list!(nodes = nodes, ends = ends, columns = columns, most_fields = most_fields))
+        let mut columns = table.columns.iter().map(allocate).collect::<Result<Vec<_>>>()?;
+        let mut ends = [blank_strings(rows)?, blank_strings(rows)?];
+        for (column, vector) in table.columns.iter().zip(&mut columns) {
+            if let Column::Text(names, codes) = column {
+                spell(names, codes, std::slice::from_mut(vector))?;
+            }
+        }
+        let is_ascii = table.nodes.iter().all(str::is_ascii);
+        Ok(list!(
+            alone = table.first_row_is_alone()?.to_vec(),
+            most_fields = table.most_fields as f64,
+            is_ascii = is_ascii,
+            nodes = spell(&table.nodes, &table.ends, &mut ends)?,
+            ends = List::from_values(ends),
+            columns = List::from_values(columns)
+        ))
     })
 }
 
-/// R gives each string a header and a place in its own table.
-fn labels(names: &Names) -> Result<Robj> {
+fn blank_strings(length: usize) -> Result<Robj> {
+    memory::claim(length.saturating_mul(size_of::<Rstr>()))?;
+    Ok(Robj::alloc_vector(SEXPTYPE::STRSXP, length))
+}
+
+/// Makes each name once, and returns them. `codes` has one for each of `columns`, row by row.
+fn spell(names: &Names, codes: &[u32], columns: &mut [Robj]) -> Result<Robj> {
+    // R gives each string a header and a place in its own table.
     memory::claim(names.iter().map(|name| 2 * name.len() + 128).sum())?;
-    vector(names.iter())
+    let (labels, width) = (vector(names.iter())?, columns.len());
+    // SAFETY: `labels` keeps the strings alive.
+    let known = memory::collect(strings(&labels)?.iter().map(|text| unsafe { text.get() }))?;
+    for (row, own) in codes.chunks(width).enumerate() {
+        for (at, column) in columns.iter_mut().enumerate() {
+            // R counts references in a string's header, which is seldom in the cache.
+            let ahead =
+                |rows| codes.get((row + rows) * width + at).map(|&code| &known[code as usize]);
+            ahead(32).inspect(|&place| prefetch(place));
+            ahead(16).inspect(|&&text| prefetch(text));
+            // SAFETY: the column is a character vector with a place for each row.
+            unsafe { SET_STRING_ELT(column.get_mut(), row as isize, known[own[at] as usize]) };
+        }
+    }
+    Ok(labels)
 }
 
 fn read_plan<'a>(plan: &Fields<'a>) -> Result<Plan<'a>> {
     let formats = [("table", Format::Table), ("abc", Format::Abc), ("sif", Format::Sif)];
-    let texts = |name| Ok::<_, flowblocks_core::Error>(strings(plan.get(name)?)?.iter());
     let kind = |kind: &Rstr| match kind.as_ref() {
-        "end" => Kind::End,
         "number" => Kind::Number,
         "score" => Kind::Score,
         "other" => Kind::Other,
@@ -83,9 +115,10 @@ fn read_plan<'a>(plan: &Fields<'a>) -> Result<Plan<'a>> {
         dialect: dialect(plan)?,
         skip: plan.get::<f64>("skip")? as u64,
         comments: plan.get("comments").ok(),
-        columns: texts("kinds")?.map(kind).collect(),
+        columns: strings(plan.get("kinds")?)?.iter().map(kind).collect(),
         decimal_mark: plan.choice("dec", &[(".", '.'), (",", ',')]).ok(),
-        end_names: texts("end_names")?.map(|name| &**name).collect(),
+        ends: [plan.get("from")?, plan.get("to")?].map(|at: usize| at.wrapping_sub(1)),
+        end_names: [plan.get("from_name").unwrap_or(""), plan.get("to_name").unwrap_or("")],
         declaration: plan.get("declaration")?,
         no_end: plan.get("no_end")?,
     })

@@ -25,6 +25,7 @@ pub mod sparse;
 pub mod stopwatch;
 
 pub use error::{Error, Result};
+pub use numeric::simd::prefetch;
 
 /// Light loops over fewer items than this are not worth sharing among threads.
 const GRAIN: usize = 1024;

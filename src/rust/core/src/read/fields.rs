@@ -1,6 +1,7 @@
 //! The fields of a line. The csv crate's parser splits them, and accepts anything: we are stricter.
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use csv_core::ReadRecordResult::{OutputEndsFull, Record};
+use csv_core::{Reader, ReaderBuilder};
 
 use crate::{memory, Result};
 
@@ -31,8 +32,9 @@ impl Fields {
     }
 
     /// Empty beyond the last field.
+    #[inline]
     pub fn get(&self, at: usize) -> &[u8] {
-        self.spans.get(at).map_or(&[], |&(start, end)| self.bytes[start..end].trim_ascii())
+        self.spans.get(at).map_or(&[], |&(start, end)| &self.bytes[start..end])
     }
 
     /// Leaves no fields if a quote does not end with its field. It may rewrite `line`.
@@ -48,7 +50,7 @@ impl Fields {
         memory::grow(&mut self.bytes, line.len(), 0)?;
         // write.table() puts a backslash before a quote, where CSV doubles it. But in CSV a field
         // can end in a backslash, and then this reading fails.
-        if self.dialect.quotes && memchr::memchr(b'\\', line).is_some() {
+        if self.dialect.quotes && line.iter().fold(false, |found, &byte| found | (byte == b'\\')) {
             let doubled = String::from_utf8_lossy(line).replace("\\\"", "\"\"");
             if self.parse(doubled.as_bytes(), spaced)? {
                 return Ok(());
@@ -66,17 +68,20 @@ impl Fields {
         self.spans.clear();
         loop {
             rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
-            let (result, read, written) = parser.read_field(rest, &mut self.bytes[start..]);
+            // With room for one end, this reads a field, and faster than `read_field()`.
+            let output = &mut self.bytes[start..];
+            let (result, read, written, _) = parser.read_record(rest, output, &mut [0]);
             let (raw, field) = (rest[..read - 1].trim_ascii_end(), &self.bytes[start..][..written]);
             let is_sound = !(self.dialect.quotes && raw.starts_with(b"\""))
                 || raw.ends_with(b"\"") && quotes(raw) == 2 + 2 * quotes(field);
-            let (ReadFieldResult::Field { record_end }, true) = (result, is_sound) else {
+            if !is_sound || !matches!(result, OutputEndsFull | Record) {
                 parser.reset();
                 return Ok(false);
-            };
-            memory::push(&mut self.spans, (start, start + written))?;
+            }
+            let end = start + field.trim_ascii_end().len();
+            memory::push(&mut self.spans, (end - field.trim_ascii().len(), end))?;
             (rest, start) = (&rest[read..], start + written);
-            if record_end {
+            if result == Record {
                 return Ok(true);
             }
         }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use crate::{memory, Error, Result};
+use crate::{memory, prefetch, Error, Result};
 
 /// Texts, end to end.
 #[derive(Default)]
@@ -51,6 +51,24 @@ impl Names {
         }
         self.table.insert_unique(hash, (bytes.len(), name.len() as u32, number), rehash);
         self.texts.push(name).map(|()| number)
+    }
+
+    /// Appends the numbers of a batch. The first passes only fetch each likely match: there no step
+    /// waits for the last, so their cache misses overlap.
+    pub fn number_all(&mut self, batch: &Texts, numbers: &mut Vec<u32>) -> Result<()> {
+        let likely = |name| self.table.find(FxBuildHasher.hash_one(name), |_| true);
+        let entries =
+            Vec::from_iter(batch.iter().map(|name| likely(name).inspect(|&at| prefetch(at))));
+        let entries = Vec::from_iter(entries.into_iter().map(|entry| entry.copied()));
+        for &(start, length, _) in entries.iter().flatten() {
+            prefetch(self.texts.bytes.as_ptr().wrapping_add(start));
+            prefetch(self.texts.bytes.as_ptr().wrapping_add(start + length as usize));
+        }
+        for (name, entry) in batch.iter().zip(entries) {
+            let found = entry.filter(|at| self.texts.bytes[at.0..][..at.1 as usize] == *name);
+            memory::push(numbers, found.map_or_else(|| self.number(name), |at| Ok(at.2))?)?;
+        }
+        Ok(())
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {

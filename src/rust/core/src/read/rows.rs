@@ -16,7 +16,6 @@ pub enum Format {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
-    End,
     Number,
     /// A hit's number, which is neither missing nor negative.
     Score,
@@ -31,10 +30,11 @@ pub struct Plan<'a> {
     pub skip: u64,
     /// Whether `#` starts a comment. `None`: it does, but such a line must not look like a row.
     pub comments: Option<bool>,
+    pub ends: [usize; 2],
     pub columns: Vec<Kind>,
     pub decimal_mark: Option<char>,
     /// The header's names for the ends, and the `# Fields:` line: these reveal joined files.
-    pub end_names: Vec<&'a str>,
+    pub end_names: [&'a str; 2],
     pub declaration: &'a str,
     /// What stands for a missing end, besides an empty field.
     pub no_end: &'a str,
@@ -61,13 +61,13 @@ impl<'a> Rows<'a> {
         self.target = 2;
         while self.lines.advance()? {
             let is_comment = self.plan.comments != Some(false) && self.lines.is_comment();
-            let text = self.lines.text.trim_ascii();
-            if text.starts_with(b"# Fields:") && text != self.plan.declaration.as_bytes() {
-                return Err(self.lines.fault("declaration", b""));
-            }
             self.fields.split(&mut self.lines.text)?;
             if !is_comment {
                 return self.check().map(|()| true);
+            }
+            let text = self.lines.text.trim_ascii();
+            if text.starts_with(b"# Fields:") && text != self.plan.declaration.as_bytes() {
+                return Err(self.lines.fault("declaration", b""));
             }
             let is_like_row = self.fields.count() > 1 && self.fits() && self.field(0) != b"#";
             if is_like_row && self.plan.comments.is_none() {
@@ -78,6 +78,7 @@ impl<'a> Rows<'a> {
         Ok(false)
     }
 
+    #[inline(always)]
     pub fn field(&self, column: usize) -> &[u8] {
         match (self.plan.format, column) {
             (Format::Abc, 2) if self.fields.get(2).is_empty() => b"1",
@@ -99,15 +100,14 @@ impl<'a> Rows<'a> {
 
     fn check(&self) -> Result<()> {
         let (plan, count) = (self.plan, self.fields.count());
-        let columns = (0..plan.columns.len()).filter(|&at| plan.columns[at] == Kind::End);
-        let ends = columns.map(|at| self.field(at));
+        let ends = plan.ends.map(|at| self.field(at));
         if count == 0 {
             Err(self.lines.fault("quote", b""))
         } else if !self.fits() {
             Err(self.lines.fault("width", count.to_string().as_bytes()))
-        } else if ends.clone().any(|end| end.is_empty() || end == plan.no_end.as_bytes()) {
+        } else if ends.iter().any(|&end| end.is_empty() || end == plan.no_end.as_bytes()) {
             Err(self.lines.fault("end", b""))
-        } else if ends.eq(plan.end_names.iter().map(|name| name.as_bytes())) {
+        } else if ends == plan.end_names.map(str::as_bytes) {
             Err(self.lines.fault("header", b""))
         } else {
             Ok(())

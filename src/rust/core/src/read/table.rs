@@ -6,8 +6,8 @@ use super::rows::{Kind, Plan, Rows};
 use crate::control::Control;
 use crate::{memory, Error, Result};
 
-/// Names are looked up in batches, so that their cache misses overlap.
-const BATCH: usize = 1 << 14;
+/// The names of a batch, once found, stay in the cache.
+const BATCH: usize = 1 << 10;
 
 pub enum Column {
     Numbers(Vec<f64>),
@@ -16,11 +16,24 @@ pub enum Column {
 
 pub struct Table {
     pub nodes: Names,
-    /// Both ends of each row in turn, in the order of their columns.
+    /// Both ends of each row in turn.
     pub ends: Vec<u32>,
-    /// Empty for the ends and the unused.
+    /// Empty where they are unused.
     pub columns: Vec<Column>,
     pub most_fields: usize,
+}
+
+impl Table {
+    /// Whether no later row has a node of the first, and if so, whether each shares one with another.
+    pub fn first_row_is_alone(&self) -> Result<[bool; 2]> {
+        let later = self.ends.get(2..).unwrap_or_default();
+        if later.first() != Some(&2) || later.iter().any(|&node| node < 2) {
+            return Ok([false; 2]);
+        }
+        let mut rows = memory::filled(self.nodes.iter().len(), 0u8)?;
+        later.iter().for_each(|&node| rows[node as usize] = 2.min(rows[node as usize] + 1));
+        Ok([true, later.chunks(2).all(|ends| ends.iter().any(|&node| rows[node as usize] > 1))])
+    }
 }
 
 pub fn read_table(path: &str, plan: &Plan, control: &Control) -> Result<Table> {
@@ -32,9 +45,9 @@ pub fn read_table(path: &str, plan: &Plan, control: &Control) -> Result<Table> {
         let mut batch = Texts::default();
         while batch.iter().len() < BATCH && rows.advance()? {
             most_fields = most_fields.max(rows.fields.count());
+            plan.ends.iter().try_for_each(|&at| batch.push(rows.field(at)))?;
             for (at, (numbers, names, codes)) in stores.iter_mut().enumerate() {
                 match plan.columns[at] {
-                    Kind::End => batch.push(rows.field(at))?,
                     Kind::Other => memory::push(codes, names.number(rows.field(at))?)?,
                     Kind::Unused => {}
                     kind => push_number(numbers, kind, &rows, rows.field(at))?,
@@ -45,8 +58,7 @@ pub fn read_table(path: &str, plan: &Plan, control: &Control) -> Result<Table> {
     };
     let (mut nodes, mut ends, mut batch) = (Names::default(), Vec::new(), read_batch()?);
     while batch.iter().len() > 0 {
-        let number = |name| memory::push(&mut ends, nodes.number(name)?);
-        let (numbered, next) = rayon::join(|| batch.iter().try_for_each(number), &mut read_batch);
+        let (numbered, next) = rayon::join(|| nodes.number_all(&batch, &mut ends), &mut read_batch);
         batch = numbered.and(next)?;
     }
     let finish = |((numbers, names, codes), &kind): ((Numbers, _, _), _)| match kind {
