@@ -44,13 +44,14 @@ attribute_weights <- function(attributes, weights, edge_count, call) {
 # The attribute `type` as igraph takes it, or NULL unless every edge joins its two values.
 vertex_sides <- function(x, network, is_wanted, call) {
   type <- igraph::vertex_attr(x, "type")
-  if (!is.atomic(type) || !length(unique(type)) %in% 1:2 || anyNA(type) ||
-        any(type[network$from] == type[network$to])) {
+  splits <- function(sides) {
+    length(unique(sides)) %in% 1:2 && !anyNA(sides) && all(sides[network$from] != sides[network$to])
+  }
+  if (!is.atomic(type) || !splits(type)) {
     return(NULL)
   }
-  sides <- as.logical(type)
-  if (!anyNA(sides) && all(sides[network$from] != sides[network$to])) {
-    return(sides)
+  if (splits(as.logical(type))) {
+    return(as.logical(type))
   }
   if (is_wanted) {
     abort_input(c(

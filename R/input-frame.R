@@ -6,6 +6,9 @@ frame_network <- function(x, weights, directed, two_mode, call) {
                 call = call)
   }
   check_size(0, nrow(x), call)
+  # `read_edges()` passes on what a file declares.
+  directed <- isTRUE(directed %||% attr(x, "directed", exact = TRUE))
+  two_mode <- isTRUE(two_mode %||% attr(x, "two_mode", exact = TRUE))
   columns <- as.list(x)
   if (any(vapply(columns, NROW, 0) != nrow(x))) {
     abort_input("{.arg x} is damaged: its columns differ in length.", call = call)

@@ -3,7 +3,7 @@
 # The names in the argument `nodes`, which must include those that are `known`.
 check_nodes <- function(nodes, known, count, call) {
   if (is.data.frame(nodes) && ncol(nodes) > 0) nodes <- nodes[[1]]
-  if (!is.atomic(nodes) || is.logical(nodes) || length(dim(nodes)) > 1) {
+  if (any(!is.atomic(nodes), is.logical(nodes), length(dim(nodes)) > 1)) {
     abort_value(nodes, "the names of the nodes", "nodes", call)
   }
   check_length(nodes, max_nodes, "nodes", call)

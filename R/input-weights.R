@@ -20,7 +20,7 @@ chosen_column <- function(weights, edge_count, call) {
 # The edges' `weight`, and its `origin` in words. `columns` are a data frame's or the edge
 # attributes, as `noun` says. See `column_roles()` and `role_weights()` for the rest.
 edge_weights <- function(weights, columns, roles, noun, edge_count, lone = NULL, call) {
-  if (!is.null(weights) && !is.character(weights) && !is_ignored(weights)) {
+  if (!any(is.null(weights), is.character(weights), is_ignored(weights))) {
     weight <- replace(as.double(weights), lone, 0)
     return(list(weight = weight, origin = "the argument `weights`"))
   }

@@ -71,8 +71,7 @@ read_network <- function(x, weights, directed, two_mode = FALSE, allow_missing =
     listed <- if (inherits(x, "igraph")) {
       igraph_network(x, weights, two_mode, call)
     } else if (is.data.frame(x)) {
-      declared <- function(given, name) isTRUE(given %||% attr(x, name, exact = TRUE))
-      frame_network(x, weights, declared(directed, "directed"), declared(two_mode, "two_mode"), call)
+      frame_network(x, weights, directed, two_mode, call)
     } else if (is.matrix(x) || is_s4_matrix(x)) {
       matrix_network(x, weights, two_mode, call)
     } else {
@@ -83,7 +82,7 @@ read_network <- function(x, weights, directed, two_mode = FALSE, allow_missing =
     }
     check_weights(listed, allow_missing, by_cell = !is.list(x), call)
   })
-  if (is_ignored(weights) && !is.list(x)) network["weight"] <- list(NULL)
+  if (all(is_ignored(weights), !is.list(x))) network["weight"] <- list(NULL)
   if (isFALSE(directed) && network$direction == "directed" && !network$two_mode) {
     network$direction <- "mirrored"
   }

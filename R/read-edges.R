@@ -72,23 +72,22 @@ read_edges <- function(path, ..., header = NULL, score = NULL, ends = NULL, colu
 }
 
 read_options <- function(given, call) {
-  is_columns <- function(x, count) {
-    length(x) == count && (is.character(x) || is.numeric(x)) && !anyNA(x)
-  }
+  are_columns <- function(x, count) mode(x) %in% c("character", "numeric") && length(x) == count
   check <- function(arg, rule, holds) {
-    if (!is.null(given[[arg]]) && !holds(given[[arg]])) abort_value(given[[arg]], rule, arg, call)
+    x <- given[[arg]]
+    if (!is.null(x) && !holds(x)) abort_value(x, rule, arg, call)
   }
   for (arg in c("header", "quote", "comments")) check(arg, "TRUE or FALSE", is_flag)
-  check("score", "NA, or a column's name or number", \(x) is_ignored(x) || is_columns(x, 1))
-  check("ends", "the names or numbers of two columns", \(x) is_columns(x, 2))
-  check("columns", "two or more names", \(x) is.character(x) && is_columns(x, max(length(x), 2)))
+  check("score", "NA, or a column's name or number", \(x) is_ignored(x) | are_columns(x, 1))
+  check("ends", "the names or numbers of two columns", \(x) are_columns(x, 2))
+  check("columns", "two or more names", \(x) is.character(x) && length(x) > 1 && !anyNA(x))
   check("encoding", "an encoding that iconv() knows", function(x) {
-    rlang::is_string(x) && !inherits(try(iconv("", x, "UTF-8"), silent = TRUE), "try-error")
+    identical(try(iconv("", x, "UTF-8"), silent = TRUE), "")
   })
   choices <- list(format = c("table", "abc", "sif"), sep = c("\t", ",", ";", " ", "|", ":"),
                   dec = c(".", ","))
-  for (arg in names(choices)) {
-    if (!is.null(given[[arg]])) given[[arg]] <- check_choice(given[[arg]], choices[[arg]], arg, call)
+  for (arg in names(Filter(Negate(is.null), given[names(choices)]))) {
+    given[[arg]] <- check_choice(given[[arg]], choices[[arg]], arg, call)
   }
   given$skip <- check_whole(given$skip, arg = "skip", call = call)
   replace(given, "threads", min(check_threads(given$threads, call), 2L))

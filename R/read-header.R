@@ -1,26 +1,24 @@
 # Finds the header among a file's first lines, from `read_head()`. The result has the columns'
 # `names`, and the `row` and `cells` of a header that is no comment. Only all rows can settle a
-# `doubt` about the first: whether it is a header above numeric "ids", or an edge of unknown "names".
+# `doubt` about the first row: see `header_sign()`.
 find_header <- function(head, options, source) {
-  given <- options$header
+  given <- options$header %||% NA
   rows <- which(!head$is_note & head$filled != 1)
-  fitting <- rows[lengths(head$cells[rows]) >= head$width - 1 & head$filled[rows] <= head$span]
-  first <- c(fitting, rows)[1]
   if (head$format != "table" && !isTRUE(given)) {
-    return(if (is.null(given)) header_despite_format(head, rows[1], rows))
+    return(if (is.na(given)) header_despite_format(head, rows[1], rows))
   }
-  usual <- if (!isFALSE(given)) {
-    Find(function(row) has_usual_names(head, row, rows), unique(c(utils::head(fitting, 5), rows[1])))
-  }
+  fitting <- rows[lengths(head$cells[rows]) >= head$width - 1 & head$filled[rows] <= head$span]
+  candidates <- if (!isFALSE(given)) union(utils::head(fitting, 5), utils::head(rows, 1))
+  usual <- Find(function(row) has_usual_names(head, row, rows), candidates)
   noted <- if (is.null(usual)) noted_header(head, rows, options$comments, source)
-  if (!is.null(noted) || is.na(first) || isFALSE(given)) {
+  if (any(!is.null(noted), length(candidates) == 0)) {
     return(noted)
   }
-  sign <- if (is.null(usual) && is.null(given)) header_sign(head, first, rows[rows > first])
-  if (identical(sign, "names") || identical(sign, "none")) {
-    return(list(doubt = sign))
-  }
-  c(header_at(head, usual %||% first, rows, is.null(options$columns), source), doubt = sign)
+  row <- usual %||% candidates[1]
+  below <- rows[rows > row]
+  sign <- if (all(is.null(usual), is.na(given))) header_sign(head, row, below) else "given"
+  header <- if (!sign %in% c("names", "none")) header_at(head, row, below, options$columns, source)
+  c(header, list(doubt = sign))
 }
 
 # A file of labels or interactions has no header, unless the usual names cannot be an edge.
@@ -75,40 +73,37 @@ noted_header <- function(head, rows, comments, source) {
 # "ids". Otherwise "names" if it is all text, or "none".
 header_sign <- function(head, row, below) {
   cells <- head$cells[[row]]
-  is_text <- is.nan(as_numbers(cells))
-  is_short <- length(cells) == head$width - 1 && all(is_text)
-  is_next <- isTRUE(head$line[below[1]] == head$line[row] + 1)
-  if (is_short && is_next || head$filled[row] > 2 && cells[1] == "") {
+  numbers <- as_numbers(cells)
+  is_next <- identical(head$line[below[1]], head$line[row] + 1)
+  if (all(length(cells) == head$width - 1, is.nan(numbers), is_next) ||
+        all(head$filled[row] > 2, cells[1] == "")) {
     return("shape")
   }
-  if (any(!is.na(as_numbers(cells))) || length(cells) < head$width) {
+  if (any(!is.na(numbers), length(cells) < head$width)) {
     return("none")
   }
   is_number <- function(at) are_numbers_mostly(as_numbers(cells_of(head, below, at)))
-  titled <- Filter(is_number, which(is_text & !grepl("^[-+.]?[0-9]", cells)))
+  titled <- Filter(is_number, which(is.nan(numbers) & !grepl("^[-+.]?[0-9]", cells)))
   # A row that names a node is an edge, perhaps with a damaged weight.
+  is_edge <- length(titled) == 0 || any(cells[1:2] %in% cells_of(head, below, 1:2))
   is_named <- any(number_kinds(cells[titled]) != "unknown")
-  if (length(titled) == 0 || !is_named && any(cells[1:2] %in% cells_of(head, below, 1:2))) {
-    return("names")
-  }
-  if (max(titled) > 2 || is_named) "values" else "ids"
+  if (is_named) "values" else if (is_edge) "names" else if (max(titled) > 2) "values" else "ids"
 }
 
-header_at <- function(head, row, rows, must_fit, source) {
+header_at <- function(head, row, below, columns, source) {
   cells <- head$cells[[row]][seq_len(head$filled[row])]
-  below <- rows[rows > row]
-  if (length(below) > 0 && length(cells) == head$width - 1) cells <- c("", cells)
-  is_plain <- head$cells[[row]][1] == "" && all(is.na(as_numbers(cells)))
-  if (must_fit && cells[1] == "" && !is_plain) {
+  is_short <- length(below) > 0 && length(cells) == head$width - 1
+  if (is.null(columns) && (is_short || any(cells[1] == "" & !is.na(as_numbers(cells))))) {
     # Row names are distinct and are no nodes, and the ends that follow are of one kind.
-    column <- function(at) cells_of(head, below, at)
-    are_text <- vapply(1:3, function(at) !are_numbers_mostly(as_numbers(column(at))), NA)
-    if (anyDuplicated(column(1)) || are_text[1] && (any(column(1) %in% column(2)) ||
-                                                      are_text[2] != are_text[3])) {
+    first <- lapply(1:3, function(at) cells_of(head, below, at))
+    is_text <- !vapply(first, function(values) are_numbers_mostly(as_numbers(values)), NA)
+    is_odd <- is_text[1] & any(first[[1]] %in% first[[2]], is_text[2] != is_text[3])
+    if (is_odd || anyDuplicated(first[[1]])) {
       abort_line(source, head$line[row], "has one name too few for a header, and is no edge.",
                  "Pass over it with {.arg skip}, and name the columns with {.arg columns}.")
     }
   }
+  cells <- c(""[is_short], cells)
   list(row = row, cells = cells, names = cells)
 }
 

@@ -39,7 +39,10 @@ read_head <- function(source, options) {
   head$is_note <- comments & startsWith(text, "#") | is_preface
   # If all lines start with `#`, they may be edges between hashtags.
   typical <- if (all(head$is_note)) grepl("^#[^ #]", text) else !head$is_note
-  head$sep <- options$sep %||% find_separator(text[typical], format, source)
+  head$sep <- options$sep %||% switch(format,
+    abc = "", konect = " ", sif = if (any(grepl("\t", text[typical]))) "\t" else " ",
+    table = find_separator(text[typical], source)
+  )
   # Only plain tables have quoting, unless write.table() has put quotes on every line.
   is_plain <- format == "table" && !any(grepl("^# Fields:|^#BioGRID|^#node1\t", text, perl = TRUE))
   head$quote <- options$quote %||% (is_plain || all(startsWith(text[typical], "\"")))
@@ -68,16 +71,16 @@ find_format <- function(text, source) {
   if (length(reader) > 0) {
     abort_file(source, "Its format is not a list of edges.", "Read it with {.fn {reader}}.")
   }
-  is_named <- function(format) any(endsWith(tolower(source$path), paste0(".", format, c("", ".gz"))))
+  is_named <- function(end) any(endsWith(tolower(source$path), paste0(".", end, c("", ".gz"))))
   is_konect <- grepl("^% *(a?sym|bip)\\b", first, perl = TRUE)
   if (is_konect) "konect" else Find(is_named, c("abc", "sif")) %||% "table"
 }
 
-find_separator <- function(lines, format, source) {
+find_separator <- function(lines, source) {
   lines <- gsub("\"[^\"]*\"", "x", lines, perl = TRUE)
   most <- function(pattern) length(lines) > 0 && mean(grepl(pattern, lines, perl = TRUE)) >= 0.5
-  if (format != "table" || most("\t")) {
-    return(switch(format, abc = "", konect = " ", if (any(grepl("\t", lines, fixed = TRUE))) "\t" else " "))
+  if (most("\t")) {
+    return("\t")
   }
   # The commas of `a b 1,5` are decimal marks.
   has_comma <- most(",") && !most("^[^ ,;]+ +[^ ,;]+( +[-+0-9.,eE]+)+$")
@@ -90,5 +93,5 @@ find_separator <- function(lines, format, source) {
     abort_file(source, "Its fields could be separated by {.or {.val {marks}}}.",
                "Give the separator as {.arg sep}.")
   }
-  c(shown, marks, " ")[1]
+  c(shown, setdiff(marks, " "), if (any(grepl("\t", lines))) "\t", " ")[1]
 }

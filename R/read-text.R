@@ -31,7 +31,7 @@ line_faults <- list(
   width = c("has {as.double(found)} field{?s}, which does not fit the table.",
             "Pass over a title with {.arg skip}, or give another separator as {.arg sep}.",
             "If rows may leave out the weight, use {.code format = \"abc\"}."),
-  end = c("lacks an end of its edge.", "If other columns name the nodes, give them as {.arg ends}."),
+  end = c("lacks an end of its edge.", "If other columns name the nodes, use {.arg ends}."),
   header = c("repeats the header.", "Give the files that were joined as several paths."),
   declaration = c("declares other columns than the first `# Fields:` line."),
   comment = c("starts with `#`, but has the fields of an edge.",

@@ -10,7 +10,7 @@ column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
   labels <- which(starts_with_row_names(names, numbers[[1]]))
   free <- setdiff(seq_along(names), labels)
   if (are_placeholders(names[free])) {
-    names[free] <- if (is_blast_table(numbers[free])) blast_columns else ""
+    names[free] <- if (is_blast_table(sample[free])) blast_columns else ""
   }
   names[labels] <- ""
   keys <- column_keys(names)
@@ -51,13 +51,15 @@ are_numbers_mostly <- function(numbers) {
 }
 
 # Two names, a percentage, a length and six counts, an e-value and a bit score.
-is_blast_table <- function(numbers) {
-  fits <- function(x) {
-    whole <- Reduce(`&`, lapply(x[4:10], function(count) count >= 0 & count == trunc(count)))
-    x[[4]] < 0 | whole & x[[3]] <= 100 & pmax(x[[5]], x[[6]]) <= x[[4]] & x[[11]] <= 10 &
-      x[[12]] > x[[11]]
+is_blast_table <- function(sample) {
+  if (length(sample) != 12) {
+    return(FALSE)
   }
-  length(numbers) == 12 && sum(fits(numbers), na.rm = TRUE) > length(numbers[[1]]) / 2
+  # A percentage such as 98,500 has a decimal comma.
+  x <- lapply(replace(sample, 3, list(chartr(",", ".", sample[[3]]))), as_numbers)
+  are_counts <- Reduce(`&`, lapply(x[4:10], function(count) count >= 0 & count == trunc(count)))
+  fits <- are_counts & x[[3]] <= 100 & pmax(x[[5]], x[[6]]) <= x[[4]] & x[[11]] <= pmin(x[[12]], 10)
+  sum(fits | sample[[2]] %in% "*", na.rm = TRUE) > length(fits) / 2
 }
 
 # R and pandas write row names under an empty name, and their readers then make one up.
@@ -72,26 +74,25 @@ check_not_matrix <- function(table, free, row_names) {
     row_names <- table$sample[[free[1]]]
     free <- free[-1]
   }
-  if (!all(table$is_number[free]) || length(free) < 2 || length(table$sample[[1]]) < 2) {
-    return()
-  }
-  cells <- unname(do.call(cbind, table$numbers[free]))
-  has_labels <- anyNA(as_numbers(row_names)) || setequal(row_names, table$names[free])
-  is_adjacency <- ncol(cells) > 2 && ncol(cells) == nrow(cells) &&
-    isTRUE(all(cells == t(cells)) || all(diag(cells) == 0))
-  ends <- stats::na.omit(c(cells[, 1:2]))
-  if (has_labels || is_adjacency || all(ends %in% 0:1) || mean(ends != trunc(ends)) >= 0.4) {
-    table$voice$refuse("It looks like a matrix.", table$voice[c("matrix", "ends")])
+  if (all(table$is_number[free], length(free) > 1, length(table$sample[[1]]) > 1)) {
+    cells <- unname(do.call(cbind, table$numbers[free]))
+    ends <- stats::na.omit(c(cells[, 1:2]))
+    signs <- c(
+      anyNA(as_numbers(row_names)), setequal(row_names, table$names[free]),
+      all(ends %in% 0:1), mean(ends != trunc(ends)) >= 0.4,
+      if (all(dim(cells) == max(ncol(cells), 3))) c(all(cells == t(cells)), all(diag(cells) == 0))
+    )
+    remedies <- table$voice[c("matrix", "ends")]
+    if (isTRUE(any(signs))) table$voice$refuse("It looks like a matrix.", remedies)
   }
 }
 
 # The first two columns, after an `id` or another known number.
 ends_by_position <- function(table, free) {
-  is_known <- table$is_number[free] & table$kinds[free] != "unknown" &
-    !endsWith(table$keys[free], "id")
-  skip <- length(free) > 2 && (is_known[1] || table$keys[free[1]] == "id") && !any(is_known[2:3])
+  is_known <- (table$is_number & table$kinds != "unknown" & !endsWith(table$keys, "id"))[free]
+  skip <- isTRUE((is_known[1] | table$keys[free[1]] == "id") & !any(is_known[2:3]))
   at <- free[skip + 1:3]
-  if (!is.na(at[3]) && !table$is_number[at[3]]) {
+  if (isFALSE(unname(table$is_number[at[3]]))) {
     # As in `a binds b`.
     values <- lapply(table$sample[at], function(column) unique(as.character(column)))
     meets <- function(other) any(values[[1]] %in% values[[other]])
@@ -103,38 +104,41 @@ ends_by_position <- function(table, free) {
 }
 
 default_score <- function(table, ends, rest) {
-  voice <- table$voice
-  pick <- sprintf("Pick the weight with {.arg %1$s}, or use {.code %1$s = NA}.", voice$arg)
-  as_matrix <- if (all(table$is_number[-1])) voice$matrix
-  if (length(rest) > 1 && !any(nzchar(table$names))) {
-    abort_columns(table, "They have no names.", c(voice$names, pick, as_matrix))
-  }
   usual <- rest[match(c("weight", "bitscore", "combinedscore"), table$keys[rest], 0)]
-  if (length(usual) > 0 || length(rest) == 0 || is_biogrid(table$keys)) {
+  if (any(length(usual) > 0, length(rest) == 0, is_biogrid(table$keys))) {
     return(usual[min(length(usual), 1)])
   }
-  # A few damaged numbers must not turn weights into text. NetworkX writes `{'weight': 2}`.
-  could_weigh <- function(at) {
-    values <- table$sample[[at]][is.nan(table$numbers[[at]])]
-    table$is_number[at] || (table$kinds[at] == "strength" || table$names[at] == "") &&
-      (length(values) == 0 || is.character(values) && any(grepl("^([-+.]?[0-9]|[{]')", values)))
-  }
-  of_kind <- function(kind) Filter(could_weigh, rest[table$kinds[rest] == kind])
-  found <- Find(length, lapply(c("strength", "evalue", "reversed", "unknown"), of_kind))
-  cause <- switch(c(table$kinds[found], "none")[1],
+  could <- Filter(function(at) could_be_weight(table, at), rest)
+  kinds <- c("strength", "evalue", "reversed", "unknown")
+  kind <- c(intersect(kinds, table$kinds[could]), "none")[1]
+  found <- could[table$kinds[could] == kind]
+  is_unnamed <- length(rest) > 1 && !any(nzchar(table$names))
+  cause <- switch(if (is_unnamed) "unnamed" else kind,
+    unnamed = "They have no names.",
     strength = ,
     evalue = if (length(found) > 1) "{.val {doubtful}} could each be the weight.",
     reversed = "{.val {doubtful[1]}} is lowest for the closest pairs, unlike a weight.",
-    unknown = if (length(rest) > 1 || found < max(ends)) "{.val {doubtful}} may hold weights."
+    unknown = if (any(length(rest) > 1, found < max(ends))) "{.val {doubtful}} may hold weights."
   )
-  if (!is.null(cause)) abort_columns(table, cause, c(pick, as_matrix), table$names[found])
+  if (!is.null(cause)) {
+    pick <- sprintf("Pick the weight with {.arg %1$s}, or use {.code %1$s = NA}.", table$voice$arg)
+    others <- table$voice[c("names", "matrix")[c(is_unnamed, all(table$is_number[-1]))]]
+    abort_columns(table, cause, c(pick, others), table$names[found])
+  }
   found
 }
 
+# A few damaged numbers must not turn weights into text. NetworkX writes `{'weight': 2}`.
+could_be_weight <- function(table, at) {
+  text <- table$sample[[at]][is.nan(table$numbers[[at]])]
+  table$is_number[at] || (table$kinds[at] == "strength" || table$names[at] == "") &&
+    (length(text) == 0 || is.character(text) && any(grepl("^([-+.]?[0-9]|[{]')", text)))
+}
+
 abort_columns <- function(table, cause, remedy, doubtful = NULL) {
-  names <- table$names
-  shown <- if (any(nzchar(names))) names else vapply(table$sample, function(x) format(x[1]), "")
-  table$voice$refuse(c("Its {length(names)} columns are {.val {shown}}.", cause), remedy)
+  shown <- table$names
+  if (!any(nzchar(shown))) shown <- vapply(table$sample, function(x) format(x[1]), "")
+  table$voice$refuse(c("Its {length(shown)} columns are {.val {shown}}.", cause), remedy)
 }
 
 find_columns <- function(wanted, table, among, arg) {
@@ -169,5 +173,5 @@ role_weights <- function(columns, roles, lone, refuse) {
     }
     weight <- evalue_weights(weight)
   }
-  if (length(lone) > 0) replace(weight %||% rep(1, length(columns[[roles$ends[1]]])), lone, 0) else weight
+  if (length(lone) == 0) weight else replace(weight %||% rep(1, max(lengths(columns))), lone, 0)
 }

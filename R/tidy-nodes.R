@@ -86,7 +86,7 @@ node_positions <- function(fit, data, by, call) {
   position <- match_names(as_labels(own), ids)
   if (!all(is.na(position)) || nrow(data) == 0) {
     check_unambiguous(position, ids, call)
-  } else if (is.na(column) && is.null(fit$names) && nrow(data) == fit$vcount) {
+  } else if (all(is.na(column), is.null(fit$names), nrow(data) == fit$vcount)) {
     seq_along(ids)
   } else {
     abort_unmatched(fit, data, column, ids, call)

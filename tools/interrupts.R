@@ -130,7 +130,7 @@ measure <- function(phase) {
 }
 
 # An interrupt while a package loads would leave it half loaded.
-for (package in c("cli", "data.table", "igraph", "Matrix", "rlang", "utf8")) loadNamespace(package)
+for (package in c("cli", "igraph", "Matrix", "rlang", "utf8")) loadNamespace(package)
 results <- do.call(rbind, lapply(if (length(chosen) > 0) chosen else names(phases), measure))
 leaks <- results$mb > most_growth_mb | results$threads > 0 | results$files > 0
 quit(status = any(results$worst_wall > 1 | leaks))

@@ -1,5 +1,5 @@
-# What valgrind.sh runs. It reaches every binding and the one `unsafe` block, a prefetch.
-files <- c("saved-fits", "prepare", "scores", "read-mci", "write-clusters")
+# What valgrind.sh runs. It reaches every binding and `unsafe` block.
+files <- c("saved-fits", "prepare", "scores", "read-mci", "read-formats", "write-clusters")
 filter <- c(commandArgs(trailingOnly = TRUE), sprintf("^(%s)$", paste(files, collapse = "|")))[1]
 
 package <- asNamespace("flowblocks")

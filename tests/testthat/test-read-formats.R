@@ -65,6 +65,10 @@ test_that("a table of hits gives the chosen score, and keeps its columns", {
   expect_equal(weight(score = "bitscore_per_length"), c(2, 0.755, 0.4))
   resaved <- sub("\t400", "\t 1,400.0", gsub("\t200\t", "\t200.0\t", hits))
   expect_equal(read_lines(resaved)$weight, c(1400, 75.5, 20))
+  precise <- gsub("\t", ";", sub("\\.([05])\t", ".\\100\t", hits))
+  for (lines in list(precise, chartr(".", ",", precise), chartr(".;", ",\t", precise))) {
+    expect_equal(read_lines(lines), read_lines(hits))
+  }
   expect_equal(read_lines(c("qseqid,sseqid,evalue", "a,b,1e-320"))$weight, 200)
 })
 
@@ -107,7 +111,7 @@ test_that("only twelve columns that fit are taken for BLAST's", {
 test_that("a damaged hit is an error with its line, whatever the file is called", {
   damaged <- c(
     sub("\t\\S+$", "", hits[1]), sub("\\S+$", "", hits[1]), substring(hits[1], 7), "q",
-    paste0(hits[1], hits[2]), sub("\t200", "\t2x0", hits[1]), sub("0.0", "-1", hits[1], fixed = TRUE)
+    paste0(hits[1], hits[2]), sub("\t200", "\t2x0", hits[1]), sub("0[.]0", "-1", hits[1])
   )
   for (extension in c(".m8", ".abc", ".tsv", ".txt")) {
     for (line in damaged) {

@@ -77,7 +77,7 @@ test_that("a log that output is appended to is not replaced", {
   link <- tempfile()
   file.symlink("/dev/stdout", link)
   code <- "for (path in commandArgs(TRUE)) try(flowblocks::write_clusters(1, path), silent = TRUE)"
-  arguments <- shQuote(c("-e", paste0(code, "; writeLines('later')"), "/dev/stdout", "/dev/fd/1", link))
+  arguments <- shQuote(c("-e", code, "-e", "writeLines('later')", "/dev/stdout", "/dev/fd/1", link))
   system2(file.path(R.home("bin"), "Rscript"), c(arguments, ">>", shQuote(log)))
   expect_equal(readLines(log), c("earlier", "later"))
   expect_refusal(write_clusters(1, link), "device or pipe")

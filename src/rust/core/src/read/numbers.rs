@@ -57,10 +57,10 @@ impl Numbers {
             match (value, parse(text, other(self.mark))) {
                 (None, Some(_)) if self.is_settled => return Err(fault("mark")),
                 (None, rival) => {
-                    (self.mark, self.is_settled, value) = (other(self.mark), true, rival);
-                    self.doubts.drain(..).for_each(|(at, value)| self.values[at] = value);
+                    self.settle(other(self.mark));
+                    value = rival;
                 }
-                (Some(_), None) => self.is_settled = true,
+                (Some(_), None) => self.settle(self.mark),
                 (Some(_), Some(rival)) => {
                     memory::push(&mut self.doubts, (self.values.len(), rival))?;
                     if self.distrust.is_none() && !text.contains(self.mark) {
@@ -73,7 +73,20 @@ impl Numbers {
         memory::push(&mut self.values, value).map(|()| value)
     }
 
-    pub fn finish(self) -> Result<Vec<f64>> {
+    fn settle(&mut self, mark: char) {
+        if mark != self.mark {
+            self.doubts.iter().for_each(|&(at, value)| self.values[at] = value);
+        }
+        (self.mark, self.is_settled) = (mark, true);
+    }
+
+    pub fn mark(&self) -> Option<char> {
+        self.is_settled.then_some(self.mark)
+    }
+
+    /// A column that has not shown its mark takes the one `shown` by another.
+    pub fn finish(mut self, shown: Option<char>) -> Result<Vec<f64>> {
+        self.mark().or(shown).inspect(|&mark| self.settle(mark));
         self.distrust.filter(|_| !self.is_settled).map_or(Ok(self.values), Err)
     }
 }

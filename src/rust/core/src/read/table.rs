@@ -61,9 +61,10 @@ pub fn read_table(path: &str, plan: &Plan, control: &Control) -> Result<Table> {
         let (numbered, next) = rayon::join(|| nodes.number_all(&batch, &mut ends), &mut read_batch);
         batch = numbered.and(next)?;
     }
+    let mark = stores.iter().find_map(|store| store.0.mark());
     let finish = |((numbers, names, codes), &kind): ((Numbers, _, _), _)| match kind {
-        Kind::Other => typed(numbers, names, codes),
-        _ => numbers.finish().map(Column::Numbers),
+        Kind::Other => typed(numbers, names, codes, mark),
+        _ => numbers.finish(mark).map(Column::Numbers),
     };
     let columns = stores.into_iter().zip(&plan.columns).map(finish).collect::<Result<_>>()?;
     Ok(Table { nodes, ends, columns, most_fields })
@@ -81,12 +82,17 @@ fn push_number(numbers: &mut Numbers, kind: Kind, rows: &Rows, text: &[u8]) -> R
 }
 
 /// Codes such as `007` stay text.
-fn typed(mut numbers: Numbers, names: Names, codes: Vec<u32>) -> Result<Column> {
+fn typed(
+    mut numbers: Numbers,
+    names: Names,
+    codes: Vec<u32>,
+    mark: Option<char>,
+) -> Result<Column> {
     let is_code = |name: &str| matches!(name.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let unworded = |_| Error::Invalid(String::new());
     let is_number = |name| !is_code(name) && numbers.push(name, unworded).is_ok();
     let are_numbers = names.iter().all(is_number);
-    match numbers.finish() {
+    match numbers.finish(mark) {
         Ok(values) if are_numbers => {
             memory::collect(codes.iter().map(|&code| values[code as usize])).map(Column::Numbers)
         }
