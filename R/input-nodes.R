@@ -2,6 +2,7 @@
 
 # The names in the argument `nodes`, which must include those that are `known`.
 check_nodes <- function(nodes, known, count, call) {
+  if (inherits(nodes, "igraph.vs")) nodes <- igraph::as_ids(nodes)
   if (is.data.frame(nodes) && ncol(nodes) > 0) nodes <- nodes[[1]]
   if (any(!is.atomic(nodes), is.logical(nodes), length(dim(nodes)) > 1)) {
     abort_value(nodes, "the names of the nodes", "nodes", call)
@@ -10,7 +11,7 @@ check_nodes <- function(nodes, known, count, call) {
   if (anyNA(nodes)) {
     abort_argument("{.arg nodes} has no name at place {which.max(is.na(nodes))}.", call = call)
   }
-  names <- as_labels(nodes)
+  names <- spelled_as(as_labels(nodes), known)
   if (anyDuplicated(names)) {
     abort_argument("{.arg nodes} has {.val {names[anyDuplicated(names)]}} twice.", call = call)
   }
@@ -26,6 +27,21 @@ check_nodes <- function(nodes, known, count, call) {
     ), call = call)
   }
   names
+}
+
+# `names`, spelled as in `known` where they differ only in form: igraph names the node 100000
+# "1e+05", and `read_edges()` composes accents.
+spelled_as <- function(names, known) {
+  odd <- which(!names %in% known)
+  if (length(odd) == 0) {
+    return(names)
+  }
+  other <- enc2utf8(names[odd])
+  is_short <- grepl("^[0-9]([.][0-9]+)?e[+][0-9]+$", other, useBytes = TRUE)
+  other[is_short] <- as_labels(as.double(other[is_short]))
+  is_text <- validUTF8(other) & Encoding(other) == "UTF-8"
+  other[is_text] <- utf8::utf8_normalize(other[is_text])
+  replace(names, odd[other %in% known], other[other %in% known])
 }
 
 # A one-mode network from `read_network()`, with the lone ones among `nodes` after its own.

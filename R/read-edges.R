@@ -67,6 +67,7 @@ read_edges <- function(path, ..., header = NULL, score = NULL, ends = NULL, colu
   call <- environment()
   options <- read_options(mget(names(formals())[-(1:2)]), call)
   paths <- if (!missing(path) && is.character(path) && length(path) > 0) path else check_path(path)
+  options$several <- length(paths) > 1
   sources <- lapply(paths, new_source, "path", call)
   within_memory(join_tables(lapply(sources, read_file, options), sources))
 }

@@ -17,7 +17,7 @@ read_file <- function(source, options) {
   if (is_first_row_misread(table, plan, source)) {
     return(read_file(source, replace(options, "header", FALSE)))
   }
-  if (plan$format == "abc" && table$most_fields < 3) {
+  if (plan$format == "abc" && table$most_fields < 3 && !options$several) {
     roles$score <- integer()
     plan$kinds[3] <- "unused"
   }
@@ -27,7 +27,8 @@ read_file <- function(source, options) {
 
 file_voice <- function(source, plan) {
   first <- plan$sample[[1]]
-  has_labels <- any(is.nan(as_numbers(first))) || identical(plan$header$names[1], "")
+  names <- plan$header$names
+  has_labels <- any(is.nan(as_numbers(first)), identical(names[1], ""), identical(names[-1], first))
   settings <- c(
     sep = if (plan$sep != ",") encodeString(sub(" ", "", plan$sep), quote = "\""),
     dec = if (any(grepl(",", plan$sample[[2]], fixed = TRUE))) "\",\"",
@@ -35,11 +36,13 @@ file_voice <- function(source, plan) {
     header = if (is.null(plan$header$row)) "FALSE", row.names = if (has_labels) 1
   )
   settings <- c("path", sprintf("%s = %s", names(settings), settings), "check.names = FALSE")
+  code <- sprintf("as.matrix(read.csv(%s))", toString(settings))
+  if (identical(names[2], "V1")) code <- sprintf("unname(%s)", code)
   list(
     call = source$call, arg = "score",
     refuse = function(cause, remedy) abort_file(source, cause, remedy, parent.frame()),
     names = "Name them with {.arg columns}.", ends = "Give the columns of nodes as {.arg ends}.",
-    matrix = sprintf("Read a matrix with {.code as.matrix(read.csv(%s))}.", toString(settings))
+    matrix = sprintf("Read a matrix with {.code %s}.", code)
   )
 }
 

@@ -2,8 +2,9 @@
 # `names`, and the `row` and `cells` of a header that is no comment. Only all rows can settle a
 # `doubt` about the first row: see `header_sign()`.
 find_header <- function(head, options, source) {
-  given <- options$header %||% NA
   rows <- which(!head$is_note & head$filled != 1)
+  is_named <- is.character(options$ends) && all(options$ends %in% unlist(head$cells[rows[1]]))
+  given <- options$header %||% c(NA, TRUE)[is_named + 1]
   if (head$format != "table" && !isTRUE(given)) {
     return(if (is.na(given)) header_despite_format(head, rows[1], rows))
   }
@@ -17,8 +18,8 @@ find_header <- function(head, options, source) {
   row <- usual %||% candidates[1]
   below <- rows[rows > row]
   sign <- if (all(is.null(usual), is.na(given))) header_sign(head, row, below) else "given"
-  header <- if (!sign %in% c("names", "none")) header_at(head, row, below, options$columns, source)
-  c(header, list(doubt = sign))
+  is_edge <- sign %in% c("usual", "names", "none")
+  c(if (!is_edge) header_at(head, row, below, options$columns, source), list(doubt = sign))
 }
 
 # A file of labels or interactions has no header, unless the usual names cannot be an edge.
@@ -41,10 +42,17 @@ has_usual_names <- function(head, row, rows) {
   if (length(ends) == 0 || anyNA(ends)) {
     return(FALSE)
   }
-  # Nodes can be called gene1 and gene2 as well, but then others are named like them.
-  stems <- function(labels) sub("([0-9]+|[[:alpha:]])$", "", labels, perl = TRUE)
-  own <- unique(stems(names[ends]))
-  length(own) > 1 || !own %in% stems(setdiff(cells_of(head, rows, ends), names))
+  length(unique(stems(names[ends]))) > 1 || has_own_stem(head, row, rows, ends)
+}
+
+stems <- function(labels) {
+  sub("([0-9]+|[[:alpha:]])$", "", labels, perl = TRUE)
+}
+
+# Nodes can be called gene1 and gene2 as well, but then others are named like them.
+has_own_stem <- function(head, row, rows, ends) {
+  names <- head$cells[[row]][ends]
+  !stems(names[1]) %in% stems(setdiff(cells_of(head, rows, ends), names))
 }
 
 # A `# Fields:` line, or a `#` line above the data with the table's number of fields.
@@ -58,25 +66,25 @@ noted_header <- function(head, rows, comments, source) {
   }
   above <- which(startsWith(head$text, "#") & head$is_note & seq_along(head$text) < min(rows, Inf))
   cells <- core_value(core_split_lines(sub("^#+ *", "", head$text[above]), head))
+  cells <- lapply(cells, function(row) if (length(row) == 1) strsplit(row, " +")[[1]] else row)
   alike <- lengths(cells) >= max(head$width, 2) & lengths(cells) <= head$span
   is_known <- function(names) {
     all(is.na(as_numbers(names))) &&
       (!is.null(find_ends(names)) || any(number_kinds(names[-(1:2)]) != "unknown"))
   }
   at <- Find(function(at) is_known(cells[[at]]), rev(which(alike)))
-  tagged <- setdiff(above[alike & !grepl("^#[# ]", head$text[above])], above[at])
+  is_tag <- !grepl("^#[# ]", head$text[above]) & lengths(head$cells[above]) > 1
+  tagged <- setdiff(above[alike & is_tag], above[at])
   if (length(tagged) > 0 && is.null(comments)) abort_fault(source, head$line[tagged[1]], "comment")
   if (!is.null(at)) list(names = cells[[at]])
 }
 
 # What shows a row of unknown names to be a header: "shape", or text above numeric "values" or
-# "ids". Otherwise "names" if it is all text, or "none".
+# "ids". Otherwise it is "usual" if like `author1,author2`, "names" if it is all text, or "none".
 header_sign <- function(head, row, below) {
   cells <- head$cells[[row]]
   numbers <- as_numbers(cells)
-  is_next <- identical(head$line[below[1]], head$line[row] + 1)
-  if (all(length(cells) == head$width - 1, is.nan(numbers), is_next) ||
-        all(head$filled[row] > 2, cells[1] == "")) {
+  if (has_header_shape(head, row, below, numbers)) {
     return("shape")
   }
   if (any(!is.na(numbers), length(cells) < head$width)) {
@@ -87,18 +95,38 @@ header_sign <- function(head, row, below) {
   # A row that names a node is an edge, perhaps with a damaged weight.
   is_edge <- length(titled) == 0 || any(cells[1:2] %in% cells_of(head, below, 1:2))
   is_named <- any(number_kinds(cells[titled]) != "unknown")
-  if (is_named) "values" else if (is_edge) "names" else if (max(titled) > 2) "values" else "ids"
+  if (is_named || !is_edge) {
+    return(if (any(is_named, titled > 2)) "values" else "ids")
+  }
+  is_pair <- grepl("^(.{3,})[1Aa]\n\\1[2Bb]$", paste(cells[1:2], collapse = "\n"), perl = TRUE)
+  if (is_pair && has_own_stem(head, row, below, 1:2)) "usual" else "names"
+}
+
+# A name too few, or an empty one, for row names; the numbers of a matrix's rows; or pandas's 0, 1.
+has_header_shape <- function(head, row, below, numbers) {
+  cells <- head$cells[[row]]
+  first <- cells_of(head, below, 1)
+  is_text <- is.nan(as_numbers(first))
+  is_next <- head$line[row] + 1 == head$line[below[1]]
+  any(
+    all(length(cells) == head$width - 1, is.nan(numbers), is_next),
+    all(head$filled[row] > 2, cells[1] == "" | is.nan(numbers[1]) & identical(cells[-1], first)),
+    all(cells == seq_along(cells) - 1, lengths(list(cells[-1], first)) > 0, is_text),
+    na.rm = TRUE
+  )
 }
 
 header_at <- function(head, row, below, columns, source) {
   cells <- head$cells[[row]][seq_len(head$filled[row])]
-  is_short <- length(below) > 0 && length(cells) == head$width - 1
+  is_short <- all(length(below) > 0, length(cells) == head$width - 1)
   if (is.null(columns) && (is_short || any(cells[1] == "" & !is.na(as_numbers(cells))))) {
     # Row names are distinct and are no nodes, and the ends that follow are of one kind.
     first <- lapply(1:3, function(at) cells_of(head, below, at))
     is_text <- !vapply(first, function(values) are_numbers_mostly(as_numbers(values)), NA)
     is_odd <- is_text[1] & any(first[[1]] %in% first[[2]], is_text[2] != is_text[3])
-    if (is_odd || anyDuplicated(first[[1]])) {
+    # Numbered rows rise, unless write.table() has put quotes on them.
+    falls <- is.unsorted(as_numbers(first[[1]])) & !all(startsWith(head$text[below], "\""))
+    if (any(is_odd, anyDuplicated(first[[1]]) > 0, falls, na.rm = TRUE)) {
       abort_line(source, head$line[row], "has one name too few for a header, and is no edge.",
                  "Pass over it with {.arg skip}, and name the columns with {.arg columns}.")
     }

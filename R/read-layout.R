@@ -21,7 +21,7 @@ read_layout <- function(source, options) {
     comments = options$comments %||% if (format == "abc") TRUE, dec = options$dec,
     skip = c(head$line[header$row], head$line[rows] - 1, max(head$line, options$skip))[1],
     declaration = c(head$text[startsWith(head$text, "# Fields:")], "")[1],
-    header = header, konect = if (format == "konect") head$text[1],
+    header = header, konect = Find(is_konect, head$text[1]),
     sample = stats::setNames(lapply(seq_along(names), function(at) cells[at, ]), names)
   )
 }
@@ -67,13 +67,20 @@ other_formats <- c(
 
 find_format <- function(text, source) {
   first <- tolower(c(text[!startsWith(text, "#")], "")[1])
+  if (startsWith(first, "%matrixmarket")) {
+    abort_file(source, "It is in the Matrix Market format, but its first line lacks a `%`.",
+               "Add that, and read it with {.fn Matrix::readMM}.")
+  }
   reader <- other_formats[startsWith(first, names(other_formats))]
   if (length(reader) > 0) {
     abort_file(source, "Its format is not a list of edges.", "Read it with {.fn {reader}}.")
   }
   is_named <- function(end) any(endsWith(tolower(source$path), paste0(".", end, c("", ".gz"))))
-  is_konect <- grepl("^% *(a?sym|bip)\\b", first, perl = TRUE)
-  if (is_konect) "konect" else Find(is_named, c("abc", "sif")) %||% "table"
+  if (is_konect(first)) "konect" else Find(is_named, c("abc", "sif")) %||% "table"
+}
+
+is_konect <- function(line) {
+  grepl("^% *(a?sym|bip)\\b", line, perl = TRUE)
 }
 
 find_separator <- function(lines, source) {

@@ -29,7 +29,7 @@ line_faults <- list(
   quote = c("has a quote that does not end with its field.",
             "If quotes are part of the names, use {.code quote = FALSE}."),
   width = c("has {as.double(found)} field{?s}, which does not fit the table.",
-            "Pass over a title with {.arg skip}, or give another separator as {.arg sep}.",
+            "Pass over a title with {.arg skip}, or correct {.arg sep} or {.arg columns}.",
             "If rows may leave out the weight, use {.code format = \"abc\"}."),
   end = c("lacks an end of its edge.", "If other columns name the nodes, use {.arg ends}."),
   header = c("repeats the header.", "Give the files that were joined as several paths."),

@@ -18,7 +18,8 @@ hit_synonyms <- strsplit(split = " ", c(
   mismatch = "mismatches numberofmismatches", gapopen = "gapopens gapopenings numberofgapopenings",
   qstart = "startofalignmentinquery", sstart = "startofalignmentinsubject tstart",
   qend = "endofalignmentinquery", send = "endofalignmentinsubject tend",
-  evalue = "expectvalue expectedvalue expect eval", bitscore = "bits",
+  evalue = "expectvalue expectedvalue expect eval blastevalue minevalue bestevalue",
+  bitscore = "bits",
   qlen = "querylength querysequencelength", slen = "subjectlength subjectsequencelength tlen",
   qcovs = "querycoveragepersubject", qcovhsp = "querycoverageperhsp",
   scovhsp = "subjectcoverageperhsp"
@@ -49,7 +50,7 @@ find_ends <- function(labels, keys = column_keys(labels)) {
   if (!is.na(pair)) {
     return(match(c(names(end_pairs)[pair], end_pairs[[pair]]), roles))
   }
-  stems <- "(node|vertex|gene|protein|interactor|participant|id|name|item)[1ax]$"
+  stems <- "(node|vertex|gene|protein|interactor|participant|item)[1ax]$|(id|name)[1a]$"
   for (first in grep(stems, keys, perl = TRUE)) {
     halves <- substring(keys[first], c(1, nchar(keys[first])), nchar(keys[first]) - 1:0)
     second <- match(paste0(halves[1], chartr("1ax", "2by", halves[2])), keys)
@@ -59,25 +60,38 @@ find_ends <- function(labels, keys = column_keys(labels)) {
   }
 }
 
-# What numbers of this name are: the first of these that fits, or else "unknown".
+# What numbers of this name are: the first of these that fits, or else "unknown". Names are in lower
+# case, with a space around each word.
 number_names <- c(
-  evalue = "^evalue$",
-  reversed = "^[pq]val|[pq]value|padj|^adjp|fdr|distance|dissimilarity|^(dist|cost|length|rank)$",
-  label = "(id|time|timestamp|year|date|type)$|^(index|key|month|day|layer|relation|label)$",
-  strength = "weight|score|value|count$|similarity|strength|rating$|^(w|wt|n|freq|frequency)$"
+  evalue = "^ (blast |min |best )?(e ?val(ue)?|expect(ed)?( value)?) $",
+  reversed = paste0(
+    " [epq] ?val|[pq]value|^ [pq] $| p ?adj| adj p|fdr|distance|dissimilarity|",
+    " (dist|cost|length|rank) |. time $"
+  ),
+  label = paste0(
+    "( |tax|pm|user|item|edge|su)id $| (time|datetime|timestamps?|ts|unixts|year|date|type) $|",
+    "^ (index|key|month|day|layer|relation|label) $"
+  ),
+  strength = paste0(
+    "weight|score|value|similarity|strength| (counts?|rating) $|",
+    "^ (w|wt|n|bits|freq|frequency|cor|correlation) $"
+  )
 )
 
-number_kinds <- function(labels, keys = column_keys(labels)) {
-  kinds <- rep("unknown", length(keys))
+number_kinds <- function(labels) {
+  words <- iconv(enc2utf8(labels), "UTF-8", "ASCII", sub = "x")
+  words <- gsub("(?<=[a-z])(?=[A-Z])", " ", sprintf(" %s ", words), perl = TRUE)
+  words <- gsub("[^a-z0-9]+", " ", tolower(words), perl = TRUE)
+  kinds <- rep("unknown", length(words))
   for (kind in names(number_names)) {
-    kinds[kinds == "unknown" & grepl(number_names[[kind]], keys, perl = TRUE)] <- kind
+    kinds[kinds == "unknown" & grepl(number_names[[kind]], words, perl = TRUE)] <- kind
   }
   kinds
 }
 
-# The names that R's readers give to columns without any.
+# The names that R and pandas give to columns without any.
 are_placeholders <- function(names) {
-  all(grepl("^((V|X|Var|[.]{3})[0-9]+)?$", names, perl = TRUE))
+  all(grepl("^((V|X|Var|[.]{3})?[0-9]+)?$", names, perl = TRUE))
 }
 
 # Its scores come from many studies, each on its own scale, and it writes `-` for a missing id.

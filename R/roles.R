@@ -7,7 +7,7 @@
 column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
   numbers <- lapply(sample, as_numbers)
   names <- names(sample)
-  labels <- which(starts_with_row_names(names, numbers[[1]]))
+  labels <- row_name_columns(names, numbers)
   free <- setdiff(seq_along(names), labels)
   if (are_placeholders(names[free])) {
     names[free] <- if (is_blast_table(sample[free])) blast_columns else ""
@@ -15,18 +15,11 @@ column_roles <- function(sample, score, voice, ends = NULL, row_names = NULL) {
   names[labels] <- ""
   keys <- column_keys(names)
   table <- list(
-    sample = sample, names = names, keys = keys, kinds = number_kinds(keys = keys),
-    numbers = numbers, is_number = vapply(numbers, are_numbers_mostly, NA), voice = voice
+    sample = sample, names = names, keys = keys, kinds = number_kinds(names), numbers = numbers,
+    is_number = vapply(sample, is.numeric, NA) | vapply(numbers, are_numbers_mostly, NA),
+    row_names = if (length(labels) > 0) sample[[1]] else row_names, voice = voice
   )
-  if (is.null(ends)) {
-    named <- find_ends(keys = keys)
-    if (is.null(named) || !table$keys[named[1]] %in% names(end_pairs)) {
-      check_not_matrix(table, free, if (length(labels) > 0) sample[[1]] else row_names)
-    }
-    ends <- named %||% ends_by_position(table, free)
-  } else {
-    ends <- find_columns(ends, table, seq_along(names), "ends")
-  }
+  ends <- if (is.null(ends)) default_ends(table, free) else find_columns(ends, table, free, "ends")
   rest <- setdiff(free, ends)
   if (identical(score, "bitscore_per_length")) score <- c("bitscore", "length")
   list(
@@ -62,53 +55,16 @@ is_blast_table <- function(sample) {
   sum(fits | sample[[2]] %in% "*", na.rm = TRUE) > length(fits) / 2
 }
 
-# R and pandas write row names under an empty name, and their readers then make one up.
-starts_with_row_names <- function(names, first) {
-  length(names) > 2 && names[2] != "" && (names[1] == "" || !names[2] %in% c("Y", "...2") &&
-    grepl("^(X|[.]{3}1|Unnamed[:.]+ ?0)$", names[1], perl = TRUE) && !anyNA(first) &&
-    !anyDuplicated(first) && number_kinds(names[3]) == "unknown")
-}
-
-check_not_matrix <- function(table, free, row_names) {
-  if (!table$is_number[free[1]] && setequal(table$sample[[free[1]]], table$names[free[-1]])) {
-    row_names <- table$sample[[free[1]]]
-    free <- free[-1]
-  }
-  if (all(table$is_number[free], length(free) > 1, length(table$sample[[1]]) > 1)) {
-    cells <- unname(do.call(cbind, table$numbers[free]))
-    ends <- stats::na.omit(c(cells[, 1:2]))
-    signs <- c(
-      anyNA(as_numbers(row_names)), setequal(row_names, table$names[free]),
-      all(ends %in% 0:1), mean(ends != trunc(ends)) >= 0.4,
-      if (all(dim(cells) == max(ncol(cells), 3))) c(all(cells == t(cells)), all(diag(cells) == 0))
-    )
-    remedies <- table$voice[c("matrix", "ends")]
-    if (isTRUE(any(signs))) table$voice$refuse("It looks like a matrix.", remedies)
-  }
-}
-
-# The first two columns, after an `id` or another known number.
-ends_by_position <- function(table, free) {
-  is_known <- (table$is_number & table$kinds != "unknown" & !endsWith(table$keys, "id"))[free]
-  skip <- isTRUE((is_known[1] | table$keys[free[1]] == "id") & !any(is_known[2:3]))
-  at <- free[skip + 1:3]
-  if (isFALSE(unname(table$is_number[at[3]]))) {
-    # As in `a binds b`.
-    values <- lapply(table$sample[at], function(column) unique(as.character(column)))
-    meets <- function(other) any(values[[1]] %in% values[[other]])
-    if (!meets(2) && (meets(3) || length(values[[2]]) == 1 && length(values[[3]]) > 1)) {
-      abort_columns(table, "The third could be an end, as much as the second.", table$voice$ends)
-    }
-  }
-  at[1:2]
-}
-
 default_score <- function(table, ends, rest) {
   usual <- rest[match(c("weight", "bitscore", "combinedscore"), table$keys[rest], 0)]
   if (any(length(usual) > 0, length(rest) == 0, is_biogrid(table$keys))) {
     return(usual[min(length(usual), 1)])
   }
   could <- Filter(function(at) could_be_weight(table, at), rest)
+  # Beside e-values, counts are of gaps and the like. Beside `score`, other scores are its parts.
+  keys <- table$keys[could]
+  could <- could[!("evalue" %in% keys & grepl("count$|^n$", keys)) &
+                   !("score" %in% keys & grepl(".score$", keys))]
   kinds <- c("strength", "evalue", "reversed", "unknown")
   kind <- c(intersect(kinds, table$kinds[could]), "none")[1]
   found <- could[table$kinds[could] == kind]
@@ -117,13 +73,13 @@ default_score <- function(table, ends, rest) {
     unnamed = "They have no names.",
     strength = ,
     evalue = if (length(found) > 1) "{.val {doubtful}} could each be the weight.",
-    reversed = "{.val {doubtful[1]}} is lowest for the closest pairs, unlike a weight.",
+    reversed = "{.val {doubtful[1]}} need not rise with closeness, as a weight does.",
     unknown = if (any(length(rest) > 1, found < max(ends))) "{.val {doubtful}} may hold weights."
   )
   if (!is.null(cause)) {
     pick <- sprintf("Pick the weight with {.arg %1$s}, or use {.code %1$s = NA}.", table$voice$arg)
     others <- table$voice[c("names", "matrix")[c(is_unnamed, all(table$is_number[-1]))]]
-    abort_columns(table, cause, c(pick, others), table$names[found])
+    abort_columns(table, cause, c(pick, others), column_labels(table)[found])
   }
   found
 }
@@ -141,13 +97,17 @@ abort_columns <- function(table, cause, remedy, doubtful = NULL) {
   table$voice$refuse(c("Its {length(shown)} columns are {.val {shown}}.", cause), remedy)
 }
 
+column_labels <- function(table) {
+  ifelse(table$names == "", as.character(seq_along(table$names)), table$names)
+}
+
 find_columns <- function(wanted, table, among, arg) {
   found <- if (is.numeric(wanted)) wanted else match(wanted, names(table$sample))
   if (!all(found %in% among) && is.character(wanted)) {
     found <- among[match(column_keys(wanted), table$keys[among])]
   }
   if (!all(found %in% among) || anyDuplicated(found)) {
-    choices <- ifelse(table$names == "", seq_along(table$names), table$names)[among]
+    choices <- column_labels(table)[among]
     abort_argument(c(
       "{.arg {arg}} is {.val {wanted}}, but the table has no such column.",
       i = if (length(choices) > 0) "It has {.val {choices}}."

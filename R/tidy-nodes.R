@@ -34,6 +34,7 @@ match_nodes <- function(fit, data, by, call = parent.frame()) {
   ids <- node_ids(fit)
   if (is_igraph(data)) {
     data <- vertex_table(data)
+    by <- by %||% if (!is.null(fit$names) && "name" %in% names(data)) "name"
   } else if (is.null(by) && says_nothing_of_nodes(data, fit$network)) {
     return(list(table = new_table(node = ids), position = seq_along(ids)))
   } else if (!is.data.frame(data)) {
@@ -80,10 +81,11 @@ node_positions <- function(fit, data, by, call) {
   column <- by %||% intersect(c("node", if (!is.null(fit$names)) "name"), names(data))[1]
   row_names <- attr(data, "row.names")
   own <- if (!is.na(column)) data[[column]] else if (is.character(row_names)) row_names
+  if (NCOL(own) != 1) abort_value(own, "a column of names", "by", call)
   if (identical(as_labels(own), ids)) {
     return(seq_along(ids))
   }
-  position <- match_names(as_labels(own), ids)
+  position <- match(spelled_as(as_labels(own), ids), ids)
   if (!all(is.na(position)) || nrow(data) == 0) {
     check_unambiguous(position, ids, call)
   } else if (all(is.na(column), is.null(fit$names), nrow(data) == fit$vcount)) {
@@ -91,14 +93,6 @@ node_positions <- function(fit, data, by, call) {
   } else {
     abort_unmatched(fit, data, column, ids, call)
   }
-}
-
-# igraph names the node 100000 "1e+05".
-match_names <- function(names, ids) {
-  position <- match(names, ids)
-  short <- which(is.na(position))
-  short <- short[grepl("^[0-9.]+e[+][0-9]+$", names[short])]
-  replace(position, short, match(as_labels(suppressWarnings(as.double(names[short]))), ids))
 }
 
 abort_unmatched <- function(fit, data, column, ids, call) {

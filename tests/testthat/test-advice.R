@@ -22,6 +22,8 @@ test_that("the arguments that reading advises settle the file", {
   settles(c("a,b", "\"c,d"), "`quote = FALSE`", "a-b \"c-d", quote = FALSE)
   settles(c("My own network here", "a b 2", "b c 3"), "`skip`", "a-b:2 b-c:3", skip = 1)
   settles(c("a b 2", "b c 3", "c d"), "`format = \"abc\"`", "a-b:2 b-c:3 c-d", format = "abc")
+  expect_advice(read_lines("a,b,x,2", columns = c("from", "to", "kind")), "`columns`")
+  expect_equal(graph_of(read_lines("a,b,x,2", columns = c("from", "to", "kind", "n"))), "a-b:2")
   settles(c("a|b", "b|c"), "`sep`", "a-b b-c", sep = "|")
   settles("a;x,b;y", "`sep`", "a;x-b;y", sep = ",")
   settles(c("a;s=1 b;s=3 0.5"), "`sep`", "a;s=1-b;s=3:0.5", sep = " ")
@@ -65,6 +67,9 @@ test_that("the advised reader reads the other format", {
     expect_advice(read_edges(files[[reader]]), reader)
     expect_equal(mcl(eval(str2lang(reader))(files[[reader]]))$vcount, 3)
   }
+  lines <- sub("^%", "", readLines(files[[2]]))
+  expect_advice(read_lines(lines), "Add that")
+  expect_equal(dim(Matrix::readMM(file_of(sub("^%", "%%", lines)))), c(3, 3))
   for (format in c("pajek", "gml", "graphml")) {
     path <- tempfile()
     igraph::write_graph(igraph::make_ring(3), path, format)
@@ -87,6 +92,11 @@ test_that("the advised code reads a matrix", {
   }
   utils::write.table(named, path, row.names = FALSE, col.names = FALSE)
   expect_equal(unname(run_advice(read_edges(path), "as.matrix", path = path)), unname(named))
+
+  utils::write.csv(unname(named), path)
+  expect_equal(run_advice(read_edges(path), "unname", path = path), unname(named))
+  writeLines(c("id,1,2,3", "1,0,1,2", "2,1,0,0", "3,2,0,0"), path)
+  expect_equal(mcl(run_advice(read_edges(path), "as.matrix", path = path))$vcount, 3)
 
   x <- as.data.frame(named)
   expect_equal(run_advice(mcl(x), "as.matrix(x", x = x), named)

@@ -54,6 +54,17 @@ test_that("`nodes` sets the order, and keeps nodes without edges", {
   expect_equal(list(rows = names(fit$rows), columns = names(fit$columns)), sides)
 })
 
+test_that("names match in the forms that igraph and other systems give them", {
+  edges <- data.frame(from = c(3, 1e5), to = c(4, 2))
+  graph <- igraph::set_vertex_attr(igraph::graph_from_data_frame(edges), "node", value = 7)
+  for (nodes in list(igraph::V(graph), igraph::V(graph)$name)) {
+    expect_equal(mcl(edges, nodes = nodes)$names, c("3", "100000", "4", "2"))
+  }
+  expect_equal(as.integer(augment(mcl(edges), graph)$.cluster), c(1, 2, 1, 2))
+  fit <- mcl(read_lines("e\u0301 b"), nodes = c("b", "e\u0301"))
+  expect_false(is.na(augment(fit, data.frame(node = "e\u0301"))$.cluster))
+})
+
 test_that("`nodes` that do not fit the graph are refused", {
   expect_refusal(mcl(path_edges, nodes = letters[1:4]), "lacks 1 node .*\"e\"", "argument")
   expect_refusal(mcl(path_edges, nodes = c(letters, "a")), "\"a\" twice", "argument")

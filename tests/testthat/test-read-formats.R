@@ -53,6 +53,7 @@ test_that("KONECT's first line gives the direction and the modes", {
   fit <- irm_gibbs(sides, 5, 5, 1)
   expect_equal(lengths(list(fit$rows, fit$columns)), 3:2)
   expect_equal(mcl(sides[1:2])$vcount, 5)
+  expect_equal(mcl(read_lines(c("% bip", "1 1", "2 1"), columns = c("user", "item")))$vcount, 3)
 })
 
 test_that("a table of hits gives the chosen score, and keeps its columns", {

@@ -20,6 +20,17 @@ test_that("names, and then positions, give the ends and the weight", {
     "a-b:2" = c(",Var1,Var2,Freq", "1,a,b,2"),
     "7-8:4" = c("userId,movieId,rating,timestamp", "7,8,4,1500"),
     "a-b:2" = c("gene1,gene2,pvalue,similarity,age", "a,b,0.1,2,50"),
+    "a-b:5 b-c:6" = c("id,friend,calls", "a,b,5", "b,c,6"),
+    "1-2:5 1-3:6" = c("id,friend,calls", "1,2,5", "1,3,6"),
+    "a-b:2 b-c:3" = c("id,friend,school,weight", "a,b,x,2", "b,c,y,3"),
+    "a-b:2" = c("u,v,weight,id.x,id.y", "a,b,2,7,8"),
+    "a-b" = c("tf,target,source", "a,b,chip"),
+    "10-20:4 11-20:5" = c(",user_id,item_id,rating", "0,10,20,4", "1,11,20,5"),
+    "x-y:4" = c(",Unnamed: 0,a,b,weight", "0,0,x,y,4"),
+    "a-b:0.5" = c("0,1,2", "a,b,0.5"),
+    "a-b:9" = c("from,to,amount_paid", "a,b,9"),
+    "a-b:3" = c("from,to,blast_evalue,gap_count", "a,b,0.001,7"),
+    "a-b:0.9" = c("stringId_A,stringId_B,score,nscore", "a,b,0.9,0"),
     "a-b:30" = c("qseqid,sseqid,evalue", "a,b,1e-30"),
     "a-b:55" = c("qseqid,sseqid,pident,evalue,bitscore", "a,b,90,1e-30,55"),
     "x-x:0 a-b:55" = c("qseqid,sseqid,bitscore", "x,*,-1", "a,b,55")
@@ -34,16 +45,24 @@ test_that("names, and then positions, give the ends and the weight", {
 
 test_that("a doubtful table is refused in either form", {
   tables <- list(
-    "distance.*closest" = c("from,to,distance", "a,b,9"),
-    "closest" = c("from,to,kind,p.value", "a,b,x,0.1"),
+    "distance.*closeness" = c("from,to,distance", "a,b,9"),
+    "p.adjust" = c("from,to,p.adjust", "a,b,0.1"),
+    "mash_dist" = c("from,to,mash_dist", "a,b,0.1"),
+    "closeness" = c("from,to,kind,p.value", "a,b,x,0.1"),
     "trips.*may hold weights" = c("from,to,kind,trips", "a,b,x,2"),
     "no.*may hold weights" = c("no,from,to", "1,a,b"),
     "could each be" = c("from,to,score,count", "a,b,1,2"),
     "above 10" = c("from,to,evalue", "a,b,150"),
-    "third could be an end" = c("who,does,whom,n", "a,likes,b,1", "b,likes,c,2")
+    "which are the ends" = c("who,does,whom,n", "a,likes,b,1", "b,likes,c,2"),
+    "which are the ends" = c("who,does,whom", "1,pp,2", "2,pp,3"),
+    "which are the ends" = c("gene,target,source,n", "a,b,KEGG,1"),
+    "which are the ends" = c("person,firm,from,to", "a,b,1990,1995"),
+    "which are the ends" = c("edge_id,u,v,weight", "1,a,b,2", "2,b,c,2"),
+    "which are the ends" = c("SUID,Betweenness,name", "100,4,a (pp) b"),
+    "a matrix" = c("name,e1,e2", "a,1,0", "b,2,1", "c,0,3")
   )
-  for (cause in names(tables)) {
-    for (graph in both_forms(tables[[cause]])) expect_refusal(graph(), cause)
+  for (at in seq_along(tables)) {
+    for (graph in both_forms(tables[[at]])) expect_refusal(graph(), names(tables)[at])
   }
 })
 
@@ -52,7 +71,7 @@ test_that("a matrix is not read as a list of edges", {
   genes <- paste0("gene", 1:3)
   matrices <- list(
     roads, unname(roads), roads[1:3, 1:3], unname(roads[1:3, 1:3]), stats::cor(mtcars),
-    stats::cor(mtcars[1:2]), unname(stats::cor(mtcars[1:3])), matrix(0:1, 7, 2),
+    stats::cor(mtcars[1:2]), unname(stats::cor(mtcars[1:3])), matrix(0:1, 7, 2), roads > 0,
     matrix(stats::rpois(15, 4), 5, dimnames = list(letters[1:5], LETTERS[1:3])),
     matrix(stats::rpois(40, 4), 8), matrix(2:10, 3, dimnames = list(genes, genes))
   )
@@ -64,6 +83,11 @@ test_that("a matrix is not read as a list of edges", {
     expect_refusal(read_edges(path), "as.matrix")
     expect_refusal(mcl(utils::read.csv(path)), "as.matrix")
   }
+})
+
+test_that("edges that were bound together are no matrix", {
+  bound <- do.call(rbind, split(data.frame(i = 1:4, j = 2:5), c("a", "a", "b", "b")))
+  expect_equal(graph_of(bound), "1-2 2-3 3-4 4-5")
 })
 
 test_that("a fit says where its weights came from", {
