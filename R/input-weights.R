@@ -76,19 +76,23 @@ is_weight_vector <- function(x, edge_count) {
   (is.numeric(x) || is.logical(x)) && length(x) == edge_count
 }
 
-# Whether all are finite and not negative. It allocates nothing.
-are_weights <- function(x) {
-  !anyNA(x) && min(x, 0) == 0 && max(x, 0) < Inf
+# Whether all are finite and, unless `signed`, not negative. It allocates nothing.
+are_weights <- function(x, signed = FALSE) {
+  !anyNA(x) && (if (signed) min(x, 0) > -Inf else min(x, 0) == 0) && max(x, 0) < Inf
 }
 
-check_weights <- function(network, allow_missing, by_cell, call) {
+check_weights <- function(network, allow_missing, signed, by_cell, call) {
   weight <- network$weight
-  if (are_weights(weight)) {
+  if (are_weights(weight, signed)) {
     return(network)
   }
   unobserved <- allow_missing & is.na(weight) & !is.nan(weight)
-  bad <- which(!unobserved & (!is.finite(weight) | weight < 0))
-  if (length(bad) > 0) abort_weight(network, bad, by_cell, call)
+  bad <- which(!unobserved & (!is.finite(weight) | !signed & weight < 0))
+  if (length(bad) > 0) {
+    # Only the IRM takes missing weights, and it has models for negative ones.
+    advice <- if (allow_missing && all(is.finite(weight[bad]))) suited_model(weight)
+    abort_weight(network, bad, signed, advice, by_cell, call)
+  }
 
   network$missing <- list(from = network$from[unobserved], to = network$to[unobserved])
   fields <- c("from", "to", "weight")
@@ -96,7 +100,7 @@ check_weights <- function(network, allow_missing, by_cell, call) {
   network
 }
 
-abort_weight <- function(network, bad, by_cell, call) {
+abort_weight <- function(network, bad, signed, advice, by_cell, call) {
   # Of a symmetric matrix's two cells, name the one above the diagonal.
   edge <- bad[if (by_cell) which.min(network$from[bad]) else 1]
   from <- network$from[edge]
@@ -108,8 +112,9 @@ abort_weight <- function(network, bad, by_cell, call) {
     place = if (by_cell) sprintf("cell [%d, %d]", from, to) else paste("edge", edge)
   )
   abort_flowblocks("input", c(
-    "Weights must be finite and not negative.",
+    if (signed) "Weights must be finite." else "Weights must be finite and not negative.",
     x = "The edge {pair} ({place} of {.arg x}) has the {cause} weight {weight}.",
-    i = if (length(bad) > 1) "{length(bad) - 1} more weight{?s} {?is/are} not valid either."
+    i = if (length(bad) > 1) "{length(bad) - 1} more weight{?s} {?is/are} not valid either.",
+    i = advice
   ), call, list2env(facts))
 }

@@ -12,8 +12,8 @@
 #' * **A data frame of edges.** Its ends and weight are found as in a file: see [read_edges()]. Ends
 #'   are text, factors or numbers, and numbers name nodes in full (`100000`). Nodes are in the order
 #'   of [igraph::graph_from_data_frame()]. Edges are undirected unless `directed = TRUE`. A repeated
-#'   pair keeps its largest weight, as BLAST tables need; only the count models of the IRM add
-#'   repeats up.
+#'   pair keeps its largest weight, as BLAST tables need; only the IRM's models of counts and
+#'   weights add repeats up.
 #'
 #' `nodes` gives the name of every node, in order, as `vertices` does in igraph: a vector, or a data
 #' frame whose first column it is. Nodes without edges are kept.
@@ -22,7 +22,8 @@
 #' `weights = NULL` takes the graph's own weights, and `NA` ignores them. For igraph objects and
 #' data frames, a name picks another attribute or column, and a vector gives one weight per edge.
 #' One named `evalue` goes through [evalue_weights()]. Printing a fit says which was used.
-#' Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay.
+#' Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay. The
+#' Gaussian and categorical models of [irm_gibbs()] have rules of their own.
 #'
 #' @section Limits:
 #' A graph can have up to 100 million nodes and one billion edges, as far as memory allows.
@@ -56,15 +57,16 @@ max_edges <- 1e9
 # missing         with `allow_missing`, `from` and `to` of the edges whose weight was NA
 #
 # `directed = NULL` and `two_mode = NULL` follow the input; a matrix then counts as directed.
+# Only `signed` weights may be negative, and the core's graphs do not take those.
 as_network <- function(x, weights = NULL, directed = NULL, two_mode = FALSE,
-                       allow_missing = FALSE, call = parent.frame()) {
-  in_listed_order(read_network(x, weights, directed, two_mode, allow_missing, call), call)
+                       allow_missing = FALSE, call = parent.frame(), signed = FALSE) {
+  in_listed_order(read_network(x, weights, directed, two_mode, allow_missing, call, signed), call)
 }
 
 # The network with its nodes as they first appear, which is how MCL breaks ties. If a fit is to list
 # them in another order, `listing` has each one's position there.
 read_network <- function(x, weights, directed, two_mode = FALSE, allow_missing = FALSE,
-                         call = parent.frame()) {
+                         call = parent.frame(), signed = FALSE) {
   if (missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
   force(x)
   network <- within_memory(call = call, {
@@ -80,7 +82,7 @@ read_network <- function(x, weights, directed, two_mode = FALSE, allow_missing =
         call = call
       )
     }
-    check_weights(listed, allow_missing, by_cell = !is.list(x), call)
+    check_weights(listed, allow_missing, signed, by_cell = !is.list(x), call)
   })
   if (all(is_ignored(weights), !is.list(x))) network["weight"] <- list(NULL)
   if (isFALSE(directed) && network$direction == "directed" && !network$two_mode) {

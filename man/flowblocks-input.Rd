@@ -18,8 +18,8 @@ must agree.
 \item \strong{A data frame of edges.} Its ends and weight are found as in a file: see \code{\link[=read_edges]{read_edges()}}. Ends
 are text, factors or numbers, and numbers name nodes in full (\code{100000}). Nodes are in the order
 of \code{\link[igraph:graph_from_data_frame]{igraph::graph_from_data_frame()}}. Edges are undirected unless \code{directed = TRUE}. A repeated
-pair keeps its largest weight, as BLAST tables need; only the count models of the IRM add
-repeats up.
+pair keeps its largest weight, as BLAST tables need; only the IRM's models of counts and
+weights add repeats up.
 }
 
 \code{nodes} gives the name of every node, in order, as \code{vertices} does in igraph: a vector, or a data
@@ -31,7 +31,8 @@ frame whose first column it is. Nodes without edges are kept.
 \code{weights = NULL} takes the graph's own weights, and \code{NA} ignores them. For igraph objects and
 data frames, a name picks another attribute or column, and a vector gives one weight per edge.
 One named \code{evalue} goes through \code{\link[=evalue_weights]{evalue_weights()}}. Printing a fit says which was used.
-Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay.
+Weights must be finite and not negative. An edge of weight 0 is no edge, but its nodes stay. The
+Gaussian and categorical models of \code{\link[=irm_gibbs]{irm_gibbs()}} have rules of their own.
 }
 
 \section{Limits}{
