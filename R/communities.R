@@ -3,9 +3,9 @@
 # Once igraph is loaded, `length()` and `[[` on a fit mean clusters, so read fields with `$`.
 # igraph matches fields by prefix: no other field may start with "merges", "modularity" or "names".
 
-# Raise this when a stored field changes its meaning, and migrate older fits in `check_fit()`.
+# Raise this when a stored field changes its meaning, and migrate older fits in fit-migrate.R.
 # tests/testthat/fixtures holds saved fits of every format.
-fit_format <- 1L
+fit_format <- 2L
 
 # `membership` has the labels 1..K, largest cluster first. `network` is from `as_network()`.
 new_communities <- function(membership, names, algorithm, modularity, network, ..., class) {

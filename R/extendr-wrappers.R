@@ -33,6 +33,10 @@ core_irm_log_joint <- function(model, labels, parameters, host) .Call(wrap__core
 
 core_irm_blocks <- function(model, labels, parameters, place, host) .Call(wrap__core_irm_blocks, model, labels, parameters, place, host)
 
+core_irm_hyperparameters <- function(model, separate, links) .Call(wrap__core_irm_hyperparameters, model, separate, links)
+
+core_irm_cells <- function(layer, loops, host) .Call(wrap__core_irm_cells, layer, loops, host)
+
 core_irm_predict <- function(model, draws, parameters, cells, host) .Call(wrap__core_irm_predict, model, draws, parameters, cells, host)
 
 core_irm_vb <- function(model, settings, starts, host) .Call(wrap__core_irm_vb, model, settings, starts, host)

@@ -3,7 +3,7 @@
 # The `sound_*()` functions give the layout of each kind of fit. Each returns TRUE, or else the path
 # of the first field that is not as it should be. The core checks the values that it indexes by.
 
-# Returns `fit`, which has the class of one of our results.
+# Returns `fit`, which has the class of one of our results, in today's format.
 check_fit <- function(fit, arg = deparse(substitute(fit)), call = parent.frame()) {
   if (is.list(fit) && is_number(fit$format) && fit$format > fit_format) {
     abort_input(c(
@@ -12,6 +12,8 @@ check_fit <- function(fit, arg = deparse(substitute(fit)), call = parent.frame()
       i = "Update flowblocks to open it."
     ), call = call)
   }
+  force(arg)
+  fit <- migrate_fit(fit)
   verdict <- sound_fit(fit)
   if (!isTRUE(verdict)) {
     abort_input(c(
@@ -112,7 +114,9 @@ sound_irm <- function(fit) {
   by_field(
     fit, sound_communities(fit), certainty = are_shares(fit$certainty, fit$vcount),
     types = by_element(fit$types, sound_type), types = listed() == fit$vcount,
-    relations = by_element(fit$relations, function(relation) sound_relation(relation, fit$types))
+    relations = by_element(fit$relations, function(relation) sound_relation(relation, fit$types)),
+    attributes = identical(unname(fit$attributes), list()) ||
+      isTRUE(by_element(fit$attributes, function(own) sound_attribute(own, fit$types)))
   )
 }
 
@@ -142,8 +146,26 @@ sound_relation <- function(relation, types) {
     layer_type = is.null(relation$layer_type) || is_one_of(relation$layer_type, names(types)),
     shape = is_one_of(relation$shape, c("undirected", "directed", "two_mode")),
     loops = is_flag(relation$loops), separate_within = is_flag(relation$separate_within),
-    fixed = are_numbers(relation$fixed, 5), layers = by_element(relation$layers, sound_layer)
+    unlisted = is_one_of(relation$unlisted, c("zero", "unobserved")),
+    classes = is.double(relation$classes) && !anyNA(relation$classes),
+    fixed = has_hyperparameters(relation), layers = by_element(relation$layers, sound_layer)
   )
+}
+
+sound_attribute <- function(attribute, types) {
+  values <- if (is.list(attribute)) attribute$values
+  by_field(
+    attribute, name = rlang::is_string(attribute$name),
+    type = is_one_of(attribute$type, names(types)), values = is.factor(values) || is.double(values),
+    values = length(values) == types[[attribute$type]]$n,
+    values = !is.factor(values) ||
+      are_positions(c(stats::na.omit(unclass(values))), nlevels(values)),
+    model = is_one_of(attribute$model, irm_models), fixed = has_hyperparameters(attribute)
+  )
+}
+
+has_hyperparameters <- function(part) {
+  is.numeric(part$fixed) && identical(names(part$fixed), own_hyperparameters(part))
 }
 
 sound_gibbs <- function(fit) {
@@ -169,7 +191,7 @@ sound_gibbs <- function(fit) {
 sound_trace <- function(trace, fit) {
   settings <- lapply(fit$settings[c("chains", "warmup", "sweeps")], as.double)
   counts <- suffixed("clusters", names(fit$types), fit$types)
-  numbers <- c("chain", "sweep", "log_joint", counts, stats::na.omit(parameter_names(fit)))
+  numbers <- c("chain", "sweep", "log_joint", counts, parameter_names(fit))
   by_field(
     trace, number_columns(trace, numbers, settings$chains * (settings$warmup + settings$sweeps)),
     by_element(trace[numbers], function(column) all(is.finite(column))),
@@ -192,6 +214,7 @@ sound_vb <- function(fit) {
       rates = is_number_matrix(
         solution$rates, ncol(soft[[relation()$rows]]), ncol(soft[[relation()$columns]])
       ) && are_shares(solution$rates),
+      parameters = is.double(solution$parameters),
       bound = is_number(solution$bound), converged = is_flag(solution$converged)
     )
   }
@@ -209,6 +232,6 @@ sound_cv <- function(cv) {
     scores = identical(names(cv$scores), c("model", scores)),
     folds = number_columns(cv$folds, c("fold", "log_density", "auc")),
     cells = number_columns(cv$cells, c("value", "weight")), cells = !anyNA(cv$cells),
-    outcome = is_one_of(cv$outcome, c("presence", "count"))
+    outcome = is_one_of(cv$outcome, cv_outcomes)
   )
 }

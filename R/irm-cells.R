@@ -1,16 +1,22 @@
 # A relation's cells as its model sees them: with repeats joined, and without what is left out.
 
-# A layer's links, and its unobserved cells as NA. An undirected pair is listed both ways.
+# A layer's listed cells, and its unobserved ones as NA. An undirected pair is listed both ways.
 modelled_cells <- function(network, relation, call = parent.frame()) {
-  links <- network_arcs(network, call)
-  hidden <- network_arcs(unobserved_network(network, relation), call)
-  seen <- (relation$loops | links$from != links$to) & !is_among_arcs(links, hidden, network$n_to)
-  value <- if (relation$model == "bernoulli") rep(1, sum(seen)) else only(links$weight, seen)
-  cells <- list(row = only(links$from, seen), column = only(links$to, seen), value = value)
-  if (length(hidden$from) == 0) {
-    return(cells)
+  layer <- core_layer(network, relation)
+  cells <- run_core(function(host) core_irm_cells(layer, relation$loops, host), call = call)
+  if (cell_kind(relation) == "presence") cells$value[!is.na(cells$value)] <- 1
+  cells
+}
+
+# The core's graphs have positive weights, so signed values go beside them, by position.
+core_layer <- function(network, relation) {
+  links <- network
+  if (is_signed(relation)) {
+    links$value <- as.double(network$weight)
+    is_cell <- cell_kind(relation) == "number" | links$value != 0
+    links$weight <- as.double(seq_along(links$value)) * is_cell
   }
-  Map(c, cells, list(hidden$from, hidden$to, rep(NA, length(hidden$from))))
+  list(links = links, missing = unobserved_network(network, relation))
 }
 
 # Whether each of `pairs` is one of `arcs`, which are from `network_arcs()` and so sorted.
@@ -47,14 +53,18 @@ unobserved_network <- function(network, relation) {
   network
 }
 
-# The numbers of linked and of unobserved pairs, over all layers.
+# The numbers of `listed`, `unobserved` and `all` modelled pairs, over all layers.
 count_cells <- function(relation) {
-  rowSums(vapply(relation$layers, function(layer) {
+  counts <- rowSums(vapply(relation$layers, function(layer) {
     cells <- modelled_cells(layer, relation)
-    counted <- (relation$shape != "undirected" | cells$row <= cells$column) &
-      (relation$loops | cells$row != cells$column)
-    c(links = sum(counted & !is.na(cells$value)), unobserved = sum(counted & is.na(cells$value)))
-  }, c(links = 0, unobserved = 0)))
+    counted <- relation$shape != "undirected" | cells$row <= cells$column
+    all <- as.double(layer$n) * layer$n_to
+    if (relation$shape == "undirected") all <- (all + layer$n) / 2
+    seen <- !is.na(cells$value)
+    c(sum(counted & seen), sum(counted & !seen), all - layer$n * !relation$loops)
+  }, c(listed = 0, unobserved = 0, all = 0)))
+  if (relation$unlisted == "unobserved") counts["unobserved"] <- counts["all"] - counts["listed"]
+  counts
 }
 
 # The degrees on each side of a relation, over all its layers.

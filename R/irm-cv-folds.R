@@ -46,7 +46,8 @@ cell_grid <- function(network, relation, call) {
   listed <- lapply(listed, only, listed$to >= first[listed$from])
   taken <- sort(unique(c(number(listed$from, listed$to), if (!relation$loops) number(rows, rows))))
   list(
-    starts = ends[rows], first = first, taken = taken, zeros = max(ends) - length(taken),
+    starts = ends[rows], first = first, taken = taken,
+    zeros = if (relation$unlisted == "zero") max(ends) - length(taken) else 0,
     links = lapply(listed, only, !is.na(listed$value))
   )
 }

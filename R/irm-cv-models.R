@@ -2,7 +2,7 @@
 
 # For each model its `method`, its `model` (see `irm_model()`) and the `plan` of its runs.
 # Its `add_priors(data)` gives the model of other data on the same nodes.
-# `read(model, cluster_relations)` gives the data.
+# `read(model, cluster_relations, attributes)` gives the data.
 cv_candidates <- function(models, shared, read, call) {
   if (is.character(models)) {
     labels <- ifelse(nzchar(rlang::names2(models)), rlang::names2(models), models)
@@ -18,7 +18,8 @@ cv_candidates <- function(models, shared, read, call) {
   quietly <- function(...) suppressMessages(read(...), "flowblocks_message_weights")
   Map(function(own, name) {
     arguments <- cv_arguments(own, name, shared, call)
-    cv_candidate(quietly(arguments$model, arguments$cluster_relations %||% FALSE), arguments, call)
+    data <- quietly(arguments$model, arguments$cluster_relations %||% FALSE, arguments$attributes)
+    cv_candidate(data, arguments, call)
   }, models, names(models))
 }
 

@@ -21,14 +21,15 @@
 #'
 #' @inheritParams irm_gibbs
 #' @param models What to compare: names of likelihoods, or a named list with a list of arguments for
-#'   each model. These may be `model`, the priors and the settings of a run of [irm_gibbs()]. With
-#'   `method = "vb"` they are those of [irm_vb()].
+#'   each model. These may be `model`, `attributes`, the priors and the settings of a run of
+#'   [irm_gibbs()]. With `method = "vb"` they are those of [irm_vb()].
 #' @param folds The number of folds. The cost is this many fits of each model.
 #' @param ... Arguments for every model that takes them and does not set them itself, such as
 #'   `sweeps`, `warmup` and `chains`.
-#' @param outcome `"presence"` scores whether a cell has a link, which every model predicts.
-#'   `"count"` scores its exact count, which a Bernoulli model cannot. `NULL` is `"count"` if no
-#'   model is Bernoulli.
+#' @param outcome `"presence"` scores whether a cell has a link, which all but the Gaussian model
+#'   predict. `"count"` scores its exact count, for models of counts. `"value"` scores its class, or
+#'   the density of its weight or number, for models of the same kind. `NULL` is `"presence"` if a
+#'   model is Bernoulli, and otherwise the most that all predict.
 #' @param non_links About how many non-links to hold out, over all folds. `NULL` is as many as there
 #'   are links, and at least 20,000.
 #' @param threads The most chains or starts that run at once. See [flowblocks-package] for the
@@ -42,6 +43,7 @@
 #'   * `cells`: the held-out cells. Their `relation`, `from` and `to` are positions. Then come the
 #'     `value`, the `fold`, and the `weight`, the number of cells that each stands for.
 #'   * `probability`: each cell's held-out probability of a link, with a column for each model.
+#'     Under the Gaussian model it is `NA`, and so is the AUC.
 #'   * `outcome`: what was scored.
 #' @examples
 #' set.seed(1)
@@ -61,8 +63,11 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
   if (!is.null(non_links)) non_links <- check_whole(non_links, folds)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  read <- function(model, cluster_relations) {
-    irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, call)
+  read <- function(model, cluster_relations, attributes) {
+    irm_data(
+      x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes,
+      call
+    )
   }
   candidates <- within_memory(cv_candidates(models, list(...), read, call))
   outcome <- check_outcome(outcome, candidates, call)
@@ -74,7 +79,7 @@ irm_cv <- function(x, models = c("bernoulli", "degree_corrected"), folds = 5, ..
 
 cross_validate <- function(candidates, folds, non_links, outcome, threads, progress, call) {
   cells <- cv_cells(candidates[[1]]$model, folds, non_links, call)
-  if (outcome == "presence") cells$value <- pmin(cells$value, 1)
+  if (outcome == "presence") cells$value <- as.double(cells$value != 0)
 
   # Models share a fold's seed, so that a score does not depend on what it is compared with.
   seeds <- sample.int(2^48, folds)
@@ -95,16 +100,35 @@ cross_validate <- function(candidates, folds, non_links, outcome, threads, progr
   new_cv(cells, probability, log_density, outcome)
 }
 
+cv_outcomes <- c("presence", "count", "value")
+
+# Scores compare only if all models predict the same thing.
 check_outcome <- function(outcome, candidates, call) {
-  binary <- vapply(candidates, function(candidate) {
-    "bernoulli" %in% vapply(candidate$model$relations, `[[`, "", "model")
-  }, NA)
-  outcome <- outcome %||% if (any(binary)) "presence" else "count"
-  outcome <- check_choice(outcome, c("presence", "count"), call = call)
-  if (outcome == "count" && any(binary)) {
+  kinds <- lapply(candidates, function(own) unname(vapply(own$model$relations, cell_kind, "")))
+  all_kinds <- unlist(kinds)
+  possible <- c(
+    count = all(all_kinds == "count"),
+    value = length(unique(kinds)) == 1 && !all(all_kinds == "presence"),
+    presence = !"number" %in% all_kinds
+  )
+  if (!any(possible)) {
     abort_argument(c(
-      "{.arg outcome} is {.val count}, but {.val {names(which(binary))[1]}} is a Bernoulli model.",
-      i = "Use {.code outcome = \"presence\"}, or compare only models of counts."
+      "A Gaussian model predicts no links, so it compares only with others like it.",
+      i = "Give {.arg models} only Gaussian models, or none."
+    ), call = call)
+  }
+  usual <- names(which(possible))[1]
+  if ("presence" %in% all_kinds && possible[["presence"]]) usual <- "presence"
+  outcome <- check_choice(outcome %||% usual, cv_outcomes, call = call)
+  if (!possible[[outcome]]) {
+    binary <- names(Filter(function(own) "presence" %in% own, kinds))
+    abort_argument(c(
+      if (length(binary) > 0 && outcome != "presence") {
+        "{.arg outcome} is {.val {outcome}}, but {.val {binary[1]}} is a Bernoulli model."
+      } else {
+        "{.arg outcome} is {.val {outcome}}, which not all of these models predict."
+      },
+      i = "Use {.code outcome = \"{usual}\"}, or compare only models of one kind of value."
     ), call = call)
   }
   outcome
@@ -131,9 +155,13 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
     settings <- c(candidate$plan$settings, seed = seed)
     runs <- run_irm(model, settings, candidate$plan$starts, threads, FALSE, call)
     fit <- with_draws(model, runs, settings)
-    probability <- predict_cells(fit, pairs, "probability", threads, FALSE, call)
+    # Real numbers have no links.
+    linked <- unname(vapply(model$relations, cell_kind, "") != "number")[pairs$relation]
+    probability <- rep(NA_real_, length(linked))
+    links <- lapply(pairs, only, linked)
+    probability[linked] <- predict_cells(fit, links, "probability", threads, FALSE, call)
   }
-  mass <- if (outcome == "count") {
+  mass <- if (outcome != "presence") {
     predict_cells(fit, c(pairs, cells["value"]), "mean", threads, FALSE, call)
   } else {
     replace(1 - probability, cells$value > 0, probability[cells$value > 0])
@@ -145,7 +173,8 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
 # Bayes' rule, its odds of a link are off by the ratio of those shares.
 correct_for_sampling <- function(found, cells, folds) {
   odds <- (folds - cells$sampled) / (folds - 1)
-  total <- 1 + (odds - 1) * found$probability
+  odds[is.na(found$probability)] <- 1
+  total <- 1 + (odds - 1) * replace(found$probability, is.na(found$probability), 0)
   list(
     probability = found$probability * odds / total,
     mass = found$mass * replace(odds, cells$value == 0, 1) / total
@@ -157,7 +186,8 @@ new_cv <- function(cells, probability, log_density, outcome) {
   rows <- split(seq_len(nrow(cells)), as_cluster(cells$fold))
   aucs <- apply(probability, 2, function(score) {
     vapply(rows, function(own) {
-      weighted_auc(score[own], cells$value[own] > 0, cells$weight[own])
+      own <- own[!is.na(score[own])]
+      weighted_auc(score[own], cells$value[own] != 0, cells$weight[own])
     }, 0)
   })
   standard_error <- function(by_fold) sqrt(nrow(by_fold)) * apply(by_fold, 2, stats::sd)
@@ -192,14 +222,20 @@ weighted_auc <- function(score, is_link, weight = rep(1, length(score))) {
 
 #' @export
 print.flowblocks_cv <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   zeros <- x$cells$weight[x$cells$value == 0]
+  held_out <- if (anyNA(x$probability)) {
+    count_of(nrow(x$cells), "cell")
+  } else {
+    paste0(
+      count_of(nrow(x$cells) - length(zeros), "link"), " and ",
+      if (any(zeros > 1)) paste(big_number(length(zeros)), "of "),
+      count_of(round(sum(zeros)), "non-link")
+    )
+  }
   writeLines(paste0(
     max(x$folds$fold), "-fold cross-validation of ",
-    c(presence = "link presence", count = "counts")[x$outcome], ": ",
-    count_of(nrow(x$cells) - length(zeros), "link"), " and ",
-    if (any(zeros > 1)) paste(big_number(length(zeros)), "of "),
-    count_of(round(sum(zeros)), "non-link")
+    c(presence = "link presence", count = "counts", value = "values")[x$outcome], ": ", held_out
   ))
   shown <- x$scores
   shown[-1] <- Map(round, shown[-1], c(1, 1, 1, 1, 3))
@@ -209,6 +245,6 @@ print.flowblocks_cv <- function(x, ...) {
 
 #' @export
 tidy.flowblocks_cv <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   new_table(!!!x$scores)
 }

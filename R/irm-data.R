@@ -7,12 +7,16 @@
 #   layer_type     the name of the type that clusters its layers, or NULL
 #   shape          "undirected", "directed" or "two_mode"
 #   loops          whether the diagonal is modelled
+#   unlisted       what a cell is that no layer lists: "zero" or "unobserved"
+#   classes        the values of a categorical relation's links (see `relation_classes()`)
+#   asked          the priors that the user gave this relation, and `loops` if given at all
 #   layers         a named list of networks (see `as_network()`), whose `missing` is never NULL
+# attributes  see irm-attributes.R
 #
 # Users call each layer a relation, and pick it by its name or its position among all layers.
 irm_data <- function(x, model = "bernoulli", weights = NULL, directed = NULL, loops = NULL,
                      two_mode = NULL, missing = NULL, cluster_relations = FALSE, nodes = NULL,
-                     call = parent.frame()) {
+                     attributes = NULL, call = parent.frame()) {
   if (base::missing(x)) abort_argument("{.arg x} is missing: give a graph.", call = call)
   model <- check_choice(model, irm_models, call = call)
   cluster_relations <- check_flag(cluster_relations, call = call)
@@ -25,7 +29,10 @@ irm_data <- function(x, model = "bernoulli", weights = NULL, directed = NULL, lo
     own <- list(types = data$types, relations = data$relations[at])
     data$relations[at] <- hide_pairs(own, parts[[at]]$missing, call)$relations
   }
-  hide_pairs(data, missing, call)
+  data <- hide_pairs(data, missing, call)
+  data$relations <- lapply(data$relations, with_zeros, call)
+  is_ordered <- !is.null(nodes) || !all(vapply(graphs_in(x), is.data.frame, NA))
+  c(data, list(attributes = read_attributes(attributes, x, data, is_ordered, call)))
 }
 
 is_plain_list <- function(x) {
@@ -60,6 +67,9 @@ is_symmetric_layer <- function(x, reading, call) {
   if (length(dim(x)) != 2) {
     return(FALSE)
   }
+  if (is.character(x)) {
+    return(identical(c(x), c(t(x))))
+  }
   network <- read_layer(x, reading, call)
   !network$two_mode && !has_direction(network, TRUE)
 }
@@ -92,7 +102,14 @@ split_layers <- function(x, name, call) {
 read_relation <- function(part, name, reading, call) {
   reading[names(part$reading)] <- part$reading
   graphs <- split_layers(part$x, name, call)
-  layers <- lapply(graphs, read_layer, reading, call)
+  by_cell <- !vapply(graphs, is.list, NA)
+  is_class <- cell_kind(reading) == "class"
+  coded <- list(graphs = graphs, weights = list(reading$weights))
+  if (is_class) coded <- code_classes(graphs, reading$weights, call)
+  layers <- Map(read_layer, coded$graphs, list(reading), list(call), coded$weights)
+  if (is_signed(reading)) {
+    layers[!by_cell] <- lapply(layers[!by_cell], check_one_value, reading, coded$labels, call)
+  }
   two_mode <- vapply(layers, `[[`, NA, "two_mode")
   if (any(two_mode != two_mode[1])) {
     abort_input(c(
@@ -100,67 +117,35 @@ read_relation <- function(part, name, reading, call) {
       i = "Name the types of each relation with {.fn irm_relation}."
     ), call = call)
   }
-  if (reading$model == "bernoulli") note_weights(layers, graphs)
+  if (cell_kind(reading) == "presence") note_weights(layers, graphs)
   shape <- "two_mode"
   if (!two_mode[1]) {
-    by_cell <- !vapply(graphs, is.list, NA)
     directed <- reading$directed %||% any(mapply(has_direction, layers, by_cell))
-    layers <- Map(orient, layers, by_cell, directed, reading$model, list(call))
+    layers <- Map(orient, layers, by_cell, directed, list(reading), list(call))
     shape <- if (directed) "directed" else "undirected"
   }
   types <- part$types %||% if (two_mode[1]) c("rows", "columns") else c("nodes", "nodes")
   list(
     model = reading$model, rows = types[1], columns = types[2],
     layer_type = if (reading$cluster_relations) "relations", shape = shape,
-    loops = two_mode[[1]] || reading$loops %||% any(vapply(layers, has_loops, NA)),
+    loops = two_mode[[1]] || reading$loops %||% any(vapply(layers, has_loops, NA, reading)),
+    classes = if (is_class) relation_classes(layers, coded$labels, call) else numeric(),
+    asked = c(part$prior, list(loops = reading$loops)), by_cell = by_cell,
     layers = layers, open = vapply(graphs, is.data.frame, NA)
   )
 }
 
-read_layer <- function(x, reading, call) {
+read_layer <- function(x, reading, call, weights = reading$weights) {
   # A matrix that should be undirected is checked, not mirrored.
   directed <- if (is.list(x)) reading$directed
-  network <- as_network(x, reading$weights, directed, reading$two_mode, TRUE, call)
+  network <- as_network(x, weights, directed, reading$two_mode, TRUE, call, is_signed(reading))
   network$appearance <- NULL
   network$missing <- network$missing %||% list(from = integer(), to = integer())
-  if (reading$model != "bernoulli") {
-    network$repeats <- "sum"
-    check_counts(network, reading$model, call)
-  }
-  network
-}
-
-check_counts <- function(network, model, call) {
-  weight <- as.double(network$weight)
-  edge <- which(weight != trunc(weight))[1]
-  if (!is.na(edge)) {
-    abort_input(c(
-      "The model {.val {model}} needs counts: weights must be whole numbers.",
-      x = "The edge {pair_label(network, network$from[edge], network$to[edge])} has the weight
-           {format(weight[edge], digits = 15)}.",
-      i = "Round the weights, or ignore them with {.code weights = NA}."
-    ), call = call)
-  }
+  check_values(network, reading, call)
 }
 
 pair_label <- function(network, from, to) {
   paste0(node_labels(network$names, from), "-", node_labels(network$names_to, to))
-}
-
-note_weights <- function(layers, graphs) {
-  weighted <- vapply(layers, function(layer) any(layer$weight != 1 & layer$weight != 0), NA)
-  parallel <- vapply(graphs, function(x) is_igraph(x) && igraph::any_multiple(x), NA)
-  if (any(weighted | parallel)) {
-    cli::cli_inform(c(
-      "The Bernoulli model reads weights and parallel edges as presence only.",
-      i = "To model counts, use {.code model = \"poisson\"} or {.code \"degree_corrected\"}."
-    ), class = "flowblocks_message_weights")
-  }
-}
-
-has_loops <- function(network) {
-  loops <- which(network$from == network$to)
-  length(loops) > 0 && any((network$weight[loops] %||% 1) > 0)
 }
 
 # A matrix is directed unless it is symmetric.
@@ -172,11 +157,15 @@ has_direction <- function(network, by_cell) {
 asymmetric_cell <- function(network, weighted) {
   from <- c(network$from, network$missing$from)
   to <- c(network$to, network$missing$to)
-  value <- rep(c(1, -1), c(length(network$from), length(network$missing$from)))
+  seen <- rep(c(TRUE, FALSE), c(length(network$from), length(network$missing$from)))
+  value <- as.double(seen)
   if (weighted && !is.null(network$weight)) value[seq_along(network$from)] <- network$weight
   cell <- order(from, to, method = "radix")
   image <- order(to, from, method = "radix")
-  at <- which(from[cell] != to[image] | to[cell] != from[image] | value[cell] != value[image])[1]
+  at <- which(
+    from[cell] != to[image] | to[cell] != from[image] | seen[cell] != seen[image] |
+      differs(value[cell], value[image])
+  )[1]
   if (is.na(at)) {
     return(NULL)
   }
@@ -185,7 +174,7 @@ asymmetric_cell <- function(network, weighted) {
   found[order(found[, 1], found[, 2])[1], ]
 }
 
-orient <- function(network, by_cell, directed, model, call) {
+orient <- function(network, by_cell, directed, reading, call) {
   if (directed && network$direction == "undirected") {
     hidden <- network$missing
     network$missing <- list(from = c(hidden$from, hidden$to), to = c(hidden$to, hidden$from))
@@ -193,7 +182,7 @@ orient <- function(network, by_cell, directed, model, call) {
   if (directed || !by_cell) {
     return(network)
   }
-  cell <- asymmetric_cell(network, model != "bernoulli")
+  cell <- asymmetric_cell(network, cell_kind(reading) != "presence")
   if (!is.null(cell)) {
     abort_input(c(
       "With {.code directed = FALSE}, {.arg x} must be symmetric.",

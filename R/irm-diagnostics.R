@@ -113,16 +113,15 @@ irm_cluster_counts <- function(fit) {
 
 # The columns of the trace that the sampler can change.
 irm_variables <- function(fit) {
-  fixed <- c(lapply(fit$types, `[[`, "alpha"), lapply(fit$relations, `[[`, "fixed"))
-  learned <- parameter_names(fit)[is.na(unlist(fixed))]
+  learned <- parameter_names(fit)[is.na(fixed_parameters(fit))]
   counts <- suffixed("clusters", names(fit$types), fit$types)
-  unique(c("log_joint", counts, learned[!is.na(learned)]))
+  c("log_joint", counts, learned)
 }
 
 #' @rdname irm_diagnostics
 #' @exportS3Method posterior::as_draws
 as_draws.flowblocks_irm <- function(x, ...) { # nolint: object_name_linter.
-  check_fit(x)
+  x <- check_fit(x)
   variables <- irm_variables(x)
   values <- as.matrix(x$trace[!x$trace$warmup, variables])
   size <- c(x$settings$sweeps, x$settings$chains, length(variables))
@@ -133,7 +132,7 @@ as_draws.flowblocks_irm <- function(x, ...) { # nolint: object_name_linter.
 #' @export
 summary.flowblocks_irm <- function(object, ...) {
   check_dots_empty(...)
-  check_fit(object)
+  object <- check_fit(object)
   variables <- irm_variables(object)
   parameters <- vapply(variables, function(variable) {
     values <- by_chain(object, variable)

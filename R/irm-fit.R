@@ -51,7 +51,7 @@ new_irm_communities <- function(model, algorithm, ..., class, call) {
   two_mode <- first$shape == "two_mode"
   new_communities(
     relabel_by_size(membership), names, algorithm,
-    modularity = if (one_graph) {
+    modularity = if (one_graph && !is_signed(first)) {
       network_modularity(observed_network(network, first, call), membership, call)
     } else {
       NA_real_
@@ -60,7 +60,8 @@ new_irm_communities <- function(model, algorithm, ..., class, call) {
     certainty = structure(listed(lapply(nodes, `[[`, "certainty")), names = names),
     rows = if (two_mode) model$types[[first$rows]]$membership,
     columns = if (two_mode) model$types[[first$columns]]$membership,
-    types = model$types, relations = model$relations, ..., class = class
+    types = model$types, relations = model$relations, attributes = model$attributes, ...,
+    class = c(class, "flowblocks_irm_fit")
   )
 }
 
@@ -69,8 +70,7 @@ new_trace <- function(runs, model, settings) {
   values <- stack_chains(lapply(runs, `[[`, "trace"), length(sweep))
   counts <- suffixed("clusters", names(model$types), model$types)
   names <- c("log_joint", counts, parameter_names(model))
-  columns <- which(!is.na(names) & !duplicated(names))
-  columns <- lapply(stats::setNames(columns, names[columns]), function(at) values[, at])
+  columns <- lapply(stats::setNames(seq_along(names), names), function(at) values[, at])
   columns[counts] <- lapply(columns[counts], as.integer)
   after <- rep(sweep - settings$warmup, settings$chains)
   list2DF(c(list(
@@ -79,18 +79,25 @@ new_trace <- function(runs, model, settings) {
   ), columns))
 }
 
-check_irm_fit <- function(fit, arg = "fit", call = parent.frame()) {
+# A fit of either method. Those of format 1 lack the class that they share until they are checked.
+check_any_irm_fit <- function(fit, arg = "fit", call = parent.frame(), rule = "a fit of the IRM") {
   if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
-  if (inherits(fit, "flowblocks_irm_vb")) {
+  if (inherits(fit, "flowblocks_fit")) fit <- check_fit(fit, arg, call)
+  if (!inherits(fit, "flowblocks_irm_fit")) abort_value(fit, rule, arg, call)
+  fit
+}
+
+check_irm_fit <- function(fit, arg = "fit", call = parent.frame()) {
+  fit <- check_any_irm_fit(fit, arg, call, "a fit from irm_gibbs()")
+  if (!inherits(fit, "flowblocks_irm")) {
     abort_argument("{.fn irm_vb} makes no draws: for these, use {.fn irm_gibbs}.", call = call)
   }
-  if (!inherits(fit, "flowblocks_irm")) abort_value(fit, "a fit from irm_gibbs()", arg, call)
-  check_fit(fit, arg, call)
+  fit
 }
 
 #' @export
 print.flowblocks_irm <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   settings <- x$settings
   run <- paste0(
     count_of(settings$chains, "chain"), " of ", count_of(settings$sweeps, "sweep"), " after ",
@@ -115,9 +122,7 @@ format_relations <- function(fit) {
     cells <- count_cells(relation)
     mirrored <- "mirrored" %in% vapply(relation$layers, `[[`, "", "direction")
     toString(c(
-      c(bernoulli = "Bernoulli", poisson = "Poisson", degree_corrected = "Degree-corrected")[
-        relation$model
-      ],
+      likelihood_of(relation)$title,
       if (relation$shape == "two_mode") {
         paste("two-mode", big_number(sizes[1]), "x", big_number(sizes[2]))
       } else {
@@ -127,17 +132,23 @@ format_relations <- function(fit) {
         )
       },
       if (length(relation$layers) > 1) count_of(length(relation$layers), "relation"),
-      count_of(cells[["links"]], "edge"),
+      if (cell_kind(relation) == "number") {
+        count_of(cells[["all"]] - cells[["unobserved"]], "value")
+      } else {
+        count_of(cells[["listed"]], "edge")
+      },
+      if (cell_kind(relation) == "class") count_of(length(relation$classes), "class", "classes"),
       if (cells[["unobserved"]] > 0) paste(big_number(cells[["unobserved"]]), "unobserved")
     ))
   }, "")
   heads <- if (length(lines) > 1) paste0(encodeString(names(lines)), ": ") else ""
-  unlist(Map(c, paste0(heads, lines), lapply(fit$relations, format_weights)), use.names = FALSE)
+  notes <- lapply(fit$relations, function(own) c(format_weights(own), format_spread(own)))
+  c(unlist(Map(c, paste0(heads, lines), notes), use.names = FALSE), format_attributes(fit))
 }
 
 format_weights <- function(relation) {
   lines <- unique(unlist(lapply(relation$layers, format_origin)))
-  is_presence <- relation$model == "bernoulli" & lines != "Weights: none"
+  is_presence <- cell_kind(relation) == "presence" & lines != "Weights: none"
   paste0(lines, ifelse(is_presence, ", as presence only", ""))
 }
 

@@ -27,13 +27,60 @@
 #'   the degree. The integral needs every cell, so unobserved cells, and the diagonal when
 #'   `loops = FALSE`, are drawn anew after each sweep; the log joint in the trace includes them.
 #'
+#' Real counts are seldom Poisson, and both of those models then make clusters out of noise. So a
+#' short negative binomial run follows them. If it fits better, and finds over twice the Poisson
+#' variance, the call warns and the fit says so.
+#'
 #' Two-mode data has one partition for its rows and another for its columns. For several relations
 #' at once, see [irm_relation()].
 #'
+#' @section Weights:
+#' * `"negative_binomial"`: counts with their block's mean \eqn{m} and the variance
+#'   \eqn{m + m^2 / r}, where the `dispersion` \eqn{r} is the same in all blocks. A block has the
+#'   likelihood \eqn{B(a + n, 1 + r (b + N)) / B(a, 1 + r b)} times
+#'   \eqn{\prod {x_{ij} + r - 1 \choose x_{ij}}}, so `a` and `b` mean what they do for Poisson
+#'   counts. One mean sets both how many links a block has and how heavy they are. Where links are
+#'   few but heavy, this makes too many clusters: use the next model.
+#' * `"lognormal"`: whether there is a link, as in the Bernoulli model, and if so a positive weight
+#'   whose log is Gaussian, as below. Repeated edges add up. Sparse data stay sparse.
+#' * `"gaussian"`: every observed cell is a real number, with its block's own mean and variance.
+#'   **In a matrix, sparse or not, 0 is a value. In a data frame or an igraph object, a pair without
+#'   an edge is unobserved.** So give ratings as edges, or with `NA` for the cells that have none.
+#'   Gross outliers get clusters of their own, and so do nodes whose values are higher throughout:
+#'   transform such values first.
+#' * `"categorical"`: whether there is a link, as in the Bernoulli model, and if so its class, such
+#'   as a sign. There may be up to 30 classes, as numbers, text or a factor; 0 and `""` are no link.
+#'   They are in the column `weight`, the one that `weights` names, or the only one. A block's
+#'   shares of the classes are Dirichlet around those of all links, with a weight of `concentration`
+#'   links.
+#'
+#' Under the last two, a pair that is listed twice must have one value.
+#'
+#' Gaussian values are standardised by the mean and SD of all cells, so their units change nothing.
+#' A block's variance is scaled inverse chi-squared, with `nu` degrees of freedom around `variance`.
+#' Its mean is normal around 0, as if seen in `kappa` cells. Each cell counts as if blurred a
+#' little, so that neither rounding nor heavy tails make clusters. The blur's variance is the larger
+#' of two. One is the mean square of half a cell's width: a tied value is as wide as the median gap
+#' between values, or \eqn{\sqrt{2 \pi}} times its share of the cells if that is more. The other is
+#' \eqn{\sqrt{(k - 1) / 2} - 1} at the kurtosis \eqn{k}, up to the variance that the quartiles
+#' suggest.
+#'
+#' @section Node attributes:
+#' Under any model, each of `attributes` has its own distribution in each cluster, with a prior that
+#' is learned. So one that has nothing to do with the links counts for little, and `NA` for nothing.
+#' Factors, text, and up to six numbers that recur are classes, as above. Other numbers are
+#' Gaussian; unless their histogram is flat or has a clear valley, only their ranks count.
+#' Attributes that agree with one another, or have distinct modes, can make clusters that the links
+#' do not show. `tidy(fit, "attributes")` describes each cluster.
+#'
+#' Rows of a data frame are matched to nodes by a column of their names, one called `name`, `node`,
+#' `id` or `vertex`, or row names. A node may have no row. Without names, rows are in the order of
+#' the nodes, which for a data frame of edges needs `nodes`.
+#'
 #' @section Priors:
-#' A hyperparameter that is `NULL` is learned. `alpha` is then Exponential(1), and the logs of `a`,
-#' `gamma` and `b` are normal with mean 0 and standard deviations 2, 2 and 4. Fixing `a = b = 1`
-#' suits dense graphs only. All lie between 1e-10 and 1e10.
+#' A hyperparameter that is `NULL` is learned. `alpha` is then Exponential(1). The logs of the
+#' others are normal with mean 0, and a standard deviation of 4 for `b`, `kappa` and `variance`, or
+#' else 2. Fixing `a = b = 1` suits dense graphs only. All lie between 1e-10 and 1e10.
 #'
 #' `gamma = "auto"` fixes `gamma` at a third of the value that best fits the degrees of the whole
 #' graph. The weights are then so free that sorting nodes by degree gains little, which is the point
@@ -57,18 +104,26 @@
 #' @param warmup Sweeps per chain that yield no draws.
 #' @param chains The number of independent chains.
 #' @param ... Must be empty: later arguments are named.
-#' @param model `"bernoulli"`, `"poisson"` or `"degree_corrected"`.
+#' @param model `"bernoulli"` for links; `"negative_binomial"`, `"poisson"` or `"degree_corrected"`
+#'   for counts; `"lognormal"` for positive weights; `"gaussian"` for real values; or
+#'   `"categorical"`.
 #' @param weights `NULL` for the graph's own weights, `NA` for none, or a name or a vector.
 #' @param nodes The name of every node, in the order that the fit is to have; for several types, a
 #'   list of these by type. Nodes without edges are kept.
+#' @param attributes Facts about the nodes, which inform the partition: a data frame of numbers and
+#'   factors, or the names of vertex attributes. For several types, also a list of data frames by
+#'   type.
 #' @param alpha The concentration: larger values expect more clusters. One number, or numbers named
 #'   by type, such as `c(rows = 1)`. What is not given is learned.
 #' @param a,b The prior of each block's rate. One number each, or `c(within = , between = )` for the
 #'   blocks within and between clusters. What is not given is learned.
 #' @param gamma With degree correction, how alike the weights in a cluster are: a number, `NULL` to
 #'   learn it, or `"auto"` (see Priors).
-#' @param block_prior `"shared"` for one `a` and `b`, or `"separate"` for one pair within clusters
-#'   and another between them. `NULL` is `"shared"` unless `a` or `b` says otherwise.
+#' @param hyper Other hyperparameters to fix, as a named list such as `list(dispersion = 2)`, each
+#'   in the form of `a`. Each holds for every relation and attribute that has it.
+#' @param block_prior `"shared"` for one prior of all blocks, or `"separate"` for one within
+#'   clusters and another between them. `NULL` is `"shared"` unless `a`, `b` or `hyper` says
+#'   otherwise.
 #' @param max_clusters A cap on the number of clusters: one number, or numbers named by type.
 #' @param given Known labels, with `NA` for the other nodes. Nodes with the same label stay
 #'   together, and nodes with different labels stay apart. A named vector may leave nodes out. With
@@ -76,7 +131,8 @@
 #' @param directed Whether arcs have a direction. `NULL` follows the input: a matrix is directed
 #'   unless it is symmetric. With `FALSE`, a matrix must be symmetric, and the two arcs of a pair in
 #'   a directed igraph object become one edge with the larger weight.
-#' @param loops Whether the diagonal is modelled. `NULL` models it if the graph has a loop.
+#' @param loops Whether the diagonal is modelled. `NULL` models it if the graph has a loop. The
+#'   log-normal, Gaussian and categorical models then leave out a diagonal of one value.
 #' @param two_mode Whether rows and columns have separate partitions. `NULL` says yes for a matrix
 #'   that is not square, and for an igraph object with a logical `type` that every edge crosses.
 #' @param missing Pairs that are unobserved, whatever `x` holds there: a matrix or data frame with
@@ -107,7 +163,7 @@
 #'   * `types`: for each type of node, its `membership`, `certainty`, `draws` and priors.
 #'   * `trace`: a data frame with a row for each chain and sweep, with the log joint, the number of
 #'     clusters and the hyperparameters. `warmup` marks the warm-up, and `kept` the stored draws.
-#'   * `relations`, `settings`: the data as it was read, and the settings of the run.
+#'   * `relations`, `attributes`, `settings`: the data as it was read, and the settings of the run.
 #' @seealso [irm_draws()], [coclustering()], [block_matrix()], [predict.flowblocks_irm()] and
 #'   [irm_diagnostics()] read a fit. [irm_simulate()] draws graphs from the model.
 #' @references
@@ -136,19 +192,26 @@
 #' karate <- igraph::make_graph("Zachary")
 #' leaders <- replace(rep(NA, 34), c(1, 34), c("teacher", "president"))
 #' irm_gibbs(karate, model = "degree_corrected", max_clusters = 2, given = leaders)$membership
+#'
+#' # Correlations, and a graph whose nodes have an attribute.
+#' irm_gibbs(cor(mtcars), model = "gaussian")
+#' igraph::V(graph)$age <- rnorm(80, 20 + 10 * igraph::V(graph)$cluster, 5)
+#' tidy(irm_gibbs(graph, attributes = "age"), "attributes")
 #' @export
 irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
-                      weights = NULL, nodes = NULL, alpha = NULL, a = NULL, b = NULL,
-                      gamma = "auto", block_prior = NULL, max_clusters = Inf, given = NULL,
-                      directed = NULL, loops = NULL, two_mode = NULL, missing = NULL,
-                      cluster_relations = FALSE, init = "auto", split_merge = NULL, thin = NULL,
-                      threads = NULL, progress = TRUE) {
+                      weights = NULL, nodes = NULL, attributes = NULL, alpha = NULL, a = NULL,
+                      b = NULL, gamma = "auto", hyper = NULL, block_prior = NULL,
+                      max_clusters = Inf, given = NULL, directed = NULL, loops = NULL,
+                      two_mode = NULL, missing = NULL, cluster_relations = FALSE, init = "auto",
+                      split_merge = NULL, thin = NULL, threads = NULL, progress = TRUE) {
   check_dots_empty(...)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   within_memory({
-    data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes)
-    model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given)
+    data <- irm_data(
+      x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
+    )
+    model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given, hyper)
   })
   settings <- irm_settings(model, sweeps, warmup, chains, split_merge, thin)
   within_memory(remedy = gibbs_remedy, {
@@ -156,6 +219,7 @@ irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "b
     settings$init <- attr(starts, "kind")
     settings$seed <- sample.int(2^48, 1)
     runs <- run_irm(model, settings, starts, threads, progress)
+    model <- check_spread(model, runs, settings)
     new_irm_fit(runs, model, settings, threads)
   })
 }
@@ -217,7 +281,7 @@ last_states <- function(fit, model, call) {
   fit <- check_irm_fit(fit, "init", call)
   likelihoods <- function(x) unname(lapply(x$relations, `[[`, "model"))
   alike <- identical(likelihoods(fit), likelihoods(model)) &&
-    length(fit$types) == length(model$types)
+    identical(names(fixed_parameters(fit)), names(fixed_parameters(model)))
   ends <- parameter_matrix(fit, fit$trace[!duplicated(fit$trace$chain, fromLast = TRUE), ])
   lapply(seq_len(nrow(ends)), function(chain) {
     for (name in names(fit$types)) {

@@ -21,8 +21,12 @@ irm_draws <- function(fit, side = "rows") {
 }
 
 find_type <- function(fit, side, call = parent.frame()) {
+  fit$types[[find_type_name(fit, side, call)]]
+}
+
+find_type_name <- function(fit, side, call) {
   side <- check_choice(side, union(c("rows", "columns"), names(fit$types)), call = call)
-  fit$types[[if (side %in% names(fit$types)) side else fit$relations[[1]][[side]]]]
+  if (side %in% names(fit$types)) side else fit$relations[[1]][[side]]
 }
 
 max_coclustered <- 1e4
@@ -63,12 +67,17 @@ coclustered_nodes <- function(nodes, type, call = parent.frame()) {
 #' each hyperparameter. For the Bernoulli model that is \eqn{(a + n) / (a + b + N)}, where the block
 #' has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}.
 #' With degree correction it is the rate between nodes of average weight, and unobserved cells are
-#' imputed and counted.
+#' imputed and counted. For the other models it is the expected value of a cell.
 #'
-#' @param fit A fit from [irm_gibbs()].
+#' @param fit A fit from [irm_gibbs()] or [irm_vb()].
 #' @param relation With several relations, the name or position of one.
 #' @param ... Must be empty: later arguments are named.
-#' @param what `"mean"`, or the blocks' `"links"` or observed `"pairs"`.
+#' @param what `"mean"`, or the blocks' `"links"` or observed `"pairs"`. Some models differ:
+#'   * `"gaussian"` has the cells' `"sd"`, and no links.
+#'   * `"lognormal"` adds the `"probability"` of a link, and the mean `"log_weight"` of a link with
+#'     its `"log_sd"`.
+#'   * `"categorical"` adds the `"probability"` of a link, and that of each class, as in
+#'     `"class_-1"`. Classes that are text have no mean.
 #' @param membership Another partition to use, in any form that the `init` of [irm_gibbs()] takes.
 #'   Its clusters appear in the order of their labels.
 #' @return A matrix with the senders' (or rows') clusters in its rows.
@@ -79,15 +88,9 @@ coclustered_nodes <- function(nodes, type, call = parent.frame()) {
 #' block_matrix(fit, what = "links")
 #' @export
 block_matrix <- function(fit, relation = 1, ..., what = "mean", membership = NULL) {
-  UseMethod("block_matrix")
-}
-
-#' @export
-block_matrix.default <- function(fit, relation = 1, ..., what = "mean", membership = NULL) {
   check_dots_empty(...)
-  fit <- check_irm_fit(fit)
-  what <- check_choice(what, c("mean", "links", "pairs"))
-  irm_blocks(fit, membership, relation)[[what]]
+  blocks <- irm_blocks(check_any_irm_fit(fit), membership, relation)
+  blocks[[check_choice(what, names(blocks))]]
 }
 
 # The best start's hyperparameters, or else the posterior medians.
@@ -98,7 +101,7 @@ typical_parameters <- function(fit) {
   apply(parameter_matrix(fit, fit$trace[!fit$trace$warmup, ]), 2, stats::median)
 }
 
-# The matrices `links`, `pairs` and `mean` of one layer. `NULL` stands for the fit's own membership.
+# All matrices of `block_matrix()` for one layer. `NULL` stands for the fit's own membership.
 irm_blocks <- function(fit, membership, relation, call = parent.frame()) {
   place <- lapply(layer_table(fit), `[`, find_layer(relation, fit, call))
   membership <- membership %||% fitted_labels(fit, fit$types)
@@ -106,16 +109,28 @@ irm_blocks <- function(fit, membership, relation, call = parent.frame()) {
   check_block_count(labels, fit, "membership", call)
   core <- core_model(fit)
   parameters <- typical_parameters(fit)
-  values <- run_core(
+  tables <- run_core(
     function(host) core_irm_blocks(core, labels, parameters, place, host), call = call
   )
-  chosen <- fit$relations[[place$relation]]
-  ends <- unname(labels[c(chosen$rows, chosen$columns)])
-  clusters <- lapply(ends, function(z) seq_len(max(z, 0L)))
-  size <- prod(lengths(clusters))
-  lapply(c(links = 0, pairs = 1, mean = 2), function(part) {
-    array(values[part * size + seq_len(size)], lengths(clusters), clusters)
+  lapply(join_block_tables(tables, fit$relations[[place$relation]]), function(m) {
+    array(m, dim(m), lapply(dim(m), seq_len))
   })
+}
+
+# Where values sit on links, the core describes the links, and the values given a link.
+join_block_tables <- function(tables, relation) {
+  links <- tables$links
+  values <- tables$values
+  if (length(links) > 0 && length(values) > 0) {
+    shares <- startsWith(names(values), "class_")
+    scaled <- shares | names(values) == "mean"
+    values[scaled] <- lapply(values[scaled], `*`, links$mean)
+    names(values)[shares] <- paste0("class_", class_names(relation)[-1])
+    names(links)[names(links) == "mean"] <- "probability"
+  }
+  joined <- c(links, values)
+  order <- union(intersect(c("links", "pairs", "mean"), names(joined)), names(joined))
+  joined[setdiff(order, if (has_names(relation$classes)) "mean")]
 }
 
 find_layer <- function(relation, model, call) {
@@ -137,11 +152,15 @@ find_layer <- function(relation, model, call) {
 #'   positions. With several relations, a third column or `relation` says which.
 #' @param ... Must be empty: later arguments are named.
 #' @param type `"mean"` for the expected value of the cell, or `"probability"` for the chance of at
-#'   least one link. Under the Bernoulli model they are the same.
+#'   least one link. Under the Bernoulli model they are the same. The Gaussian model has only the
+#'   mean. The log-normal model adds `"log_weight"`, the expected log of the weight if there is a
+#'   link, which is far steadier than the mean. The categorical model adds `"classes"`, and has no
+#'   mean if they are text.
 #' @param relation The name or position of the relation that all pairs belong to.
 #' @param threads See [flowblocks-package] for the default.
 #' @param progress Whether a long run shows a progress bar.
-#' @return A numeric vector in the order of `pairs`.
+#' @return A numeric vector in the order of `pairs`. For `"classes"`, a matrix of probabilities with
+#'   a row for each pair, and columns for no link and then for each class.
 #' @examples
 #' set.seed(1)
 #' hidden <- rbind(c(1, 2), c(17, 26))
@@ -153,11 +172,35 @@ predict.flowblocks_irm <- function(object, pairs, ..., type = "mean", relation =
                                    threads = NULL, progress = TRUE) {
   check_dots_empty(...)
   object <- check_irm_fit(object, "object")
-  type <- check_choice(type, c("mean", "probability"))
   cells <- cells_to_predict(pairs, object, relation)
+  relations <- object$relations[union(cells$relation, if (length(cells$relation) == 0) 1L)]
+  type <- check_prediction(type, relations)
   threads <- check_threads(threads)
   progress <- check_flag(progress)
-  predict_cells(object, cells, type, threads, progress)
+  if (type != "classes") {
+    return(predict_cells(object, cells, type, threads, progress))
+  }
+  call <- environment()
+  count <- length(cells$from)
+  shares <- lapply(c(0, relations[[1]]$classes), function(class) {
+    predict_cells(object, c(cells, list(value = rep(class, count))), type, threads, progress, call)
+  })
+  matrix(unlist(shares), count, length(shares), FALSE, list(NULL, class_names(relations[[1]])))
+}
+
+check_prediction <- function(type, relations, call = parent.frame()) {
+  types <- lapply(relations, function(relation) {
+    setdiff(likelihood_of(relation)$predicts, if (has_names(relation$classes)) "mean")
+  })
+  if (length(relations) > 1) types <- lapply(types, setdiff, "classes")
+  types <- Reduce(intersect, types)
+  if (length(types) == 0) {
+    abort_argument(c(
+      "The relations in {.arg pairs} have no {.arg type} of prediction in common.",
+      i = "Predict them one at a time."
+    ), call = call)
+  }
+  check_choice(type, types, call = call)
 }
 
 cells_to_predict <- function(pairs, model, relation, call = parent.frame()) {
@@ -196,8 +239,8 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #'
 #' @inheritParams irm_gibbs
 #' @param membership A label for each node, a list of such vectors for several types, or a fit.
-#' @param alpha,a,b,gamma The hyperparameters, in the forms that [irm_gibbs()] takes, but none is
-#'   learned.
+#' @param alpha,a,b,gamma,hyper The hyperparameters, in the forms that [irm_gibbs()] takes, but none
+#'   is learned. Those that `hyper` leaves out are 1.
 #' @return A number.
 #' @examples
 #' path <- data.frame(from = c("a", "b"), to = c("b", "c"))
@@ -205,16 +248,21 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #' exp(irm_log_joint(path, c(1, 2, 1)))
 #' @export
 irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "bernoulli",
-                          weights = NULL, nodes = NULL, gamma = "auto", directed = NULL,
-                          loops = NULL, two_mode = NULL, missing = NULL,
-                          cluster_relations = FALSE) {
+                          weights = NULL, nodes = NULL, attributes = NULL, gamma = "auto",
+                          hyper = NULL, directed = NULL, loops = NULL, two_mode = NULL,
+                          missing = NULL, cluster_relations = FALSE) {
   check_dots_empty(...)
   if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
-  data <- irm_data(x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes)
-  model <- irm_model(data, alpha, a, b, gamma %||% "auto")
-  for (relation in model$relations) check_closed_form(relation, loops)
-  fixed <- lapply(model$relations, `[[`, "fixed")
-  parameters <- unlist(c(lapply(model$types, `[[`, "alpha"), fixed), use.names = FALSE)
+  data <- irm_data(
+    x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
+  )
+  given <- c("alpha", if (!base::missing(a)) "a", if (!base::missing(b)) "b", names(hyper))
+  model <- irm_model(
+    data, alpha, if ("a" %in% given) a, if ("b" %in% given) b, gamma %||% "auto", hyper = hyper
+  )
+  for (relation in model$relations) check_closed_form(relation)
+  parameters <- fixed_parameters(model)
+  parameters[is.na(parameters) & !hyperparameter_stem(names(parameters)) %in% given] <- 1
   if (anyNA(parameters)) {
     abort_argument("{.arg {parameter_names(model)[is.na(parameters)][1]}} needs a value here.")
   }
@@ -224,9 +272,9 @@ irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "
   run_core(function(host) core_irm_log_joint(core, labels, parameters, host))
 }
 
-check_closed_form <- function(relation, loops, call = parent.frame()) {
+check_closed_form <- function(relation, call = parent.frame()) {
   hidden <- vapply(relation$layers, function(layer) length(layer$missing$from), 0L)
-  no_diagonal <- isFALSE(loops) && !relation$loops
+  no_diagonal <- isFALSE(relation$asked$loops) && !relation$loops
   if (relation$model == "degree_corrected" && (no_diagonal || any(hidden > 0))) {
     abort_argument(c(
       "The degree-corrected log joint has no closed form when cells are unobserved.",

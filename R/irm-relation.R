@@ -14,7 +14,7 @@
 #'
 #' @section Relations between named types:
 #' Wrap each graph, list or array in `irm_relation()` to name the types of its rows and columns,
-#' and give [irm_gibbs()] a list of these. Each has a prior of its own.
+#' and give [irm_gibbs()] a list of these. Each has a model and a prior of its own.
 #'
 #' @section Matching nodes:
 #' Nodes of one type are matched by name, or by position where there are no names. Matrices and
@@ -26,6 +26,7 @@
 #' @param ... Must be empty: later arguments are named.
 #' @param model,weights,directed,loops,missing,cluster_relations As in [irm_gibbs()], whose value
 #'   `NULL` stands for. Pairs in `missing` are unobserved besides those that it lists.
+#' @param a,b,gamma,hyper,block_prior This relation's priors, in the same way.
 #' @return A description of the relation, for the `x` of [irm_gibbs()] and [irm_log_joint()].
 #' @references Kemp, C., Tenenbaum, J. B., Griffiths, T. L., Yamada, T. and Ueda, N. (2006).
 #'   Learning systems of concepts with an infinite relational model. *AAAI*.
@@ -42,12 +43,15 @@
 #' block_matrix(fit, "knows")
 #' @export
 irm_relation <- function(x, rows = "nodes", columns = rows, ..., model = NULL, weights = NULL,
-                         directed = NULL, loops = NULL, missing = NULL, cluster_relations = NULL) {
+                         directed = NULL, loops = NULL, missing = NULL, cluster_relations = NULL,
+                         a = NULL, b = NULL, gamma = NULL, hyper = NULL, block_prior = NULL) {
   check_dots_empty(...)
   if (base::missing(x)) abort_argument("{.arg x} is missing: give a graph.")
   types <- c(check_type_name(rows), check_type_name(columns))
   reading <- check_reading(model, weights, directed, loops, types[1] != types[2], cluster_relations)
-  structure(list(x = x, types = types, reading = reading, missing = missing),
+  prior <- list(a = a, b = b, gamma = gamma, hyper = hyper, block_prior = block_prior)
+  prior <- Filter(Negate(is.null), prior)
+  structure(list(x = x, types = types, reading = reading, missing = missing, prior = prior),
             class = "flowblocks_irm_relation")
 }
 
@@ -67,8 +71,6 @@ check_type_name <- function(x, arg = deparse(substitute(x)), call = parent.frame
   }
   unname(x)
 }
-
-irm_models <- c("bernoulli", "poisson", "degree_corrected")
 
 # How to read a graph. Settings that are NULL are left out.
 check_reading <- function(model, weights, directed, loops, two_mode, cluster_relations,

@@ -31,7 +31,9 @@ irm_simulate <- function(n, alpha = 1, ..., a = 1, b = 1, directed = FALSE, loop
   two_mode <- is.numeric(n) && length(n) == 2
   n <- vapply(if (two_mode) n else list(n), check_whole, 0L, max = 1e7, arg = "n", call = call)
   alpha <- check_hyper(alpha, "alpha", call)
-  shapes <- matrix(check_block_prior(a, b, NULL, two_mode, call)$fixed, 2)
+  values <- list(a = between_within(a, "a", call), b = between_within(b, "b", call))
+  check_one_mode(is_separate(values, NULL, call), two_mode, call)
+  shapes <- do.call(rbind, values)
   if (anyNA(shapes)) abort_argument("{.arg a} and {.arg b} need values for all blocks.")
   directed <- check_flag(directed) && !two_mode
   loops <- check_flag(loops) || two_mode

@@ -17,10 +17,9 @@ new_vb_fit <- function(solutions, model, settings, call) {
       i = "Raise {.arg max_iter} or {.arg tolerance}."
     ), class = "flowblocks_warning_convergence", call = call)
   }
-  names <- parameter_names(model)
   new_irm_communities(
     model, "infinite relational model, variational Bayes",
-    parameters = stats::setNames(best$parameters, names)[!is.na(names) & !duplicated(names)],
+    parameters = stats::setNames(best$parameters, parameter_names(model)),
     bound = best$bound, iterations = length(best$changes), converged = converged,
     solutions = solutions, settings = settings, class = "flowblocks_irm_vb", call = call
   )
@@ -39,9 +38,10 @@ sort_solution <- function(solution, model) {
 }
 
 check_vb_fit <- function(fit, arg = "fit", call = parent.frame()) {
-  if (missing(fit)) abort_argument("{.arg {arg}} is missing: give a fit.", call = call)
-  if (!inherits(fit, "flowblocks_irm_vb")) abort_value(fit, "a fit from irm_vb()", arg, call)
-  check_fit(fit, arg, call)
+  rule <- "a fit from irm_vb()"
+  fit <- check_any_irm_fit(fit, arg, call, rule)
+  if (!inherits(fit, "flowblocks_irm_vb")) abort_value(fit, rule, arg, call)
+  fit
 }
 
 #' Read a variational fit of the IRM
@@ -130,20 +130,11 @@ coclustering.flowblocks_irm_vb <- function(fit, nodes = NULL, # nolint: object_n
   pmin(shares, 1)
 }
 
-#' @export
-block_matrix.flowblocks_irm_vb <- function(fit, relation = 1, ..., # nolint: object_name_linter.
-                                           what = "mean", membership = NULL) {
-  check_dots_empty(...)
-  fit <- check_vb_fit(fit)
-  what <- check_choice(what, c("mean", "links", "pairs"))
-  irm_blocks(fit, membership, relation)[[what]]
-}
-
 vb_title <- "Infinite relational model, by variational Bayes"
 
 #' @export
 print.flowblocks_irm_vb <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   types <- Map(format_type, x$types, names(x$types), length(x$types))
   writeLines(c(vb_title, format_relations(x), unlist(types), format_vb_run(x)))
   invisible(x)
@@ -162,7 +153,7 @@ format_vb_run <- function(fit) {
 #' @export
 summary.flowblocks_irm_vb <- function(object, ...) {
   check_dots_empty(...)
-  check_fit(object)
+  object <- check_fit(object)
   starts <- lapply(object$solutions, function(solution) {
     clusters <- lapply(solution$soft, function(soft) max(max.col(soft, "first"), 0L))
     names(clusters) <- suffixed("clusters", names(object$types), object$types)

@@ -14,17 +14,13 @@
 #' augment(fit)
 #' @export
 tidy.flowblocks_irm_vb <- function(x, what = "clusters", ..., side = NULL, relation = 1) {
-  if (identical(what, "parameters")) {
-    check_fit(x)
-    return(new_table(term = names(x$parameters), estimate = unname(x$parameters)))
-  }
   tidy.flowblocks_irm(x, what, side = side, relation = relation)
 }
 
 #' @rdname tidy.flowblocks_irm_vb
 #' @export
 glance.flowblocks_irm_vb <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   new_table(
     !!!glance_partition(x), bound = x$bound, starts = length(x$solutions), iter = x$iterations,
     converged = x$converged

@@ -7,7 +7,7 @@
 #' The approximation treats the nodes' labels as independent, so it is surer of them than the
 #' posterior is, and it gives no posterior for the number of clusters. On small graphs, where many
 #' partitions are plausible, it can predict clearly worse than the sampler. For those, and for
-#' counts, degree correction or several relations, use [irm_gibbs()].
+#' weights, attributes or several relations, use [irm_gibbs()].
 #'
 #' @section The algorithm:
 #' The prior is a stick-breaking process, cut off at the clusters that the start has found. An
@@ -104,9 +104,8 @@ vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = par
     max_iter = check_whole(max_iter, 1, 1e6, call = call),
     tolerance = check_number(tolerance, above = 0, call = call)
   )
-  if (inherits(init, c("flowblocks_irm", "flowblocks_irm_vb"))) {
-    init <- unname(lapply(check_fit(init, call = call)$types, `[[`, "membership"))
-  }
+  if (inherits(init, "flowblocks_fit")) init <- check_fit(init, call = call)
+  if (inherits(init, "flowblocks_irm_fit")) init <- unname(lapply(init$types, `[[`, "membership"))
   if (is.character(init) && length(init) == 1) {
     init <- check_choice(init, c("auto", "singletons"), call = call)
   }

@@ -47,8 +47,9 @@ matrix_cells <- function(m, call = parent.frame()) {
 
 # A data frame with each pixel's centre (`row`, `column`) and the mean `value` of its observed
 # cells, or NA if it has none. `cells` lists `row`, `column` and `value`, which is NA if unobserved;
-# other cells are zero. `dim` is the size of the matrix, if it is smaller than the sides.
-heatmap_pixels <- function(cells, rows, columns, dim = c(rows$n, columns$n)) {
+# other cells are zero, or ignored if `listed_only`. `dim` is the size of the matrix, if it is
+# smaller than the sides.
+heatmap_pixels <- function(cells, rows, columns, dim = c(rows$n, columns$n), listed_only = FALSE) {
   heights <- bin_lengths(dim[1], rows$bin)
   widths <- bin_lengths(dim[2], columns$bin)
   count <- length(heights) * length(widths)
@@ -58,6 +59,7 @@ heatmap_pixels <- function(cells, rows, columns, dim = c(rows$n, columns$n)) {
 
   seen <- !is.na(cells$value)
   observed <- as.vector(outer(heights, widths)) - tabulate(pixel[!seen], count)
+  if (listed_only) observed <- tabulate(pixel[seen], count)
   means <- group_sum(cells$value[seen] / observed[pixel[seen]], pixel[seen], count)
   centres <- function(lengths, bin) bin * (seq_along(lengths) - 0.5) + 0.5
   list2DF(list(
@@ -84,9 +86,11 @@ stack_panels <- function(frames) {
 # legend   the title of the colour bar, or NULL for none
 # numbers  whether to write the values in, with `digits` decimals; NULL does so where they fit
 # root     whether a heatmap without numbers is shaded by the square root, to show small values
+# limits   the values at the two ends of one ramp; NULL makes zero white
+# is_log   whether the values are base-10 logs, of which NA is white
 # note     a sentence for the caption
 draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL, digits = 2,
-                         root = FALSE, limits = NULL, ncol = NULL, note = NULL) {
+                         root = FALSE, limits = NULL, ncol = NULL, note = NULL, is_log = FALSE) {
   pixels <- if (is.null(names(panels))) panels[[1]] else stack_panels(panels)
   if (nrow(pixels) == 0) {
     return(empty_plot("There is nothing to draw."))
@@ -97,16 +101,40 @@ draw_heatmap <- function(panels, rows, columns, legend = "Value", numbers = NULL
   numbers <- numbers %||% (max(across, down) <= 24)
   shades <- heat_shades(pixels$value, limits, root && !numbers)
 
+  fill <- heat_scale(shades, if (!numbers) legend, is_log)
+  has_missing <- !numbers && !is_log && anyNA(pixels$value)
+  pooled <- if (is_log) "the geometric mean of the links in" else "the mean of"
+  heatmap_plot(
+    pixels, rows, columns, ncol, fill, heatmap_caption(rows, columns, has_missing, note, pooled),
+    if (numbers) number_layer(pixels, rows, columns, shades, digits)
+  )
+}
+
+heat_scale <- function(shades, legend, is_log) {
+  ggplot2::scale_fill_gradientn(
+    legend, colours = shades$ramp, limits = shades$limits, rescaler = shades$position,
+    breaks = if (is_log) log_breaks else ggplot2::waiver(),
+    labels = if (is_log) function(logs) sprintf("%g", 10^logs) else ggplot2::waiver(),
+    na.value = if (is_log) "white" else missing_colour,
+    guide = if (is.null(legend)) "none" else "colourbar"
+  )
+}
+
+log_breaks <- function(limits) {
+  log10(grDevices::axisTicks(pmin(pmax(limits, -300), 300), TRUE, nint = 4))
+}
+
+# The pixels of all panels, `ncol` abreast, under the scale `fill` and perhaps a layer of `text`.
+heatmap_plot <- function(pixels, rows, columns, ncol, fill, caption, text = NULL) {
+  across <- columns$n * ncol
+  down <- rows$n * ceiling(max(nlevels(pixels$panel), 1) / ncol)
   ggplot2::ggplot(pixels, ggplot2::aes(.data$column, .data$row)) +
     heat_layer(rows, columns, ruled = max(across, down) <= 60) +
-    (if (numbers) number_layer(pixels, rows, columns, shades, digits)) +
-    ggplot2::scale_fill_gradientn(
-      legend, colours = shades$ramp, limits = shades$limits, rescaler = shades$position,
-      na.value = missing_colour, guide = if (numbers || is.null(legend)) "none" else "colourbar"
-    ) +
-    (if (!is.null(names(panels))) ggplot2::facet_wrap("panel", ncol = ncol)) +
+    text +
+    fill +
+    (if (!is.null(pixels$panel)) ggplot2::facet_wrap("panel", ncol = ncol)) +
     heatmap_frame(rows, columns, across, down) +
-    ggplot2::labs(caption = heatmap_caption(rows, columns, !numbers && anyNA(pixels$value), note))
+    ggplot2::labs(caption = caption)
 }
 
 panel_columns <- function(count) {
@@ -123,14 +151,14 @@ heat_layer <- function(rows, columns, ruled) {
   )
 }
 
-# The colour ramp, its limits, and the position of a value on it. Zero is always white.
+# The colour ramp, its limits, and the position of a value on it. Without `limits`, zero is white.
 heat_shades <- function(values, limits, root) {
-  signed <- any(values < 0, na.rm = TRUE)
+  signed <- is.null(limits) && any(values < 0, na.rm = TRUE)
   largest <- max(abs(values), 0, na.rm = TRUE)
   if (largest == 0) largest <- 1
   limits <- limits %||% c(if (signed) -largest else 0, largest)
   position <- function(x, ...) {
-    share <- x / limits[2]
+    share <- if (signed) x / limits[2] else (x - limits[1]) / diff(limits)
     if (signed) (share + 1) / 2 else if (root) sqrt(share) else share
   }
   ramp <- c(if (signed) rev(negative_ramp[-1]), positive_ramp)
@@ -165,11 +193,11 @@ heatmap_frame <- function(rows, columns, across, down) {
   )
 }
 
-heatmap_caption <- function(rows, columns, has_missing, note) {
+heatmap_caption <- function(rows, columns, has_missing, note, pooled = "the mean of") {
   notes <- c(
     note,
     if (is_binned(rows, columns)) {
-      sprintf("A pixel is the mean of %s by %s cells.", rows$bin, columns$bin)
+      sprintf("A pixel is %s %s by %s cells.", pooled, rows$bin, columns$bin)
     },
     if (has_missing) "Grey cells are missing."
   )

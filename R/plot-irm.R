@@ -6,7 +6,7 @@ autoplot.flowblocks_irm <- function(object, type = "adjacency", ..., # nolint: o
                                     relation = NULL, side = NULL, nodes = NULL, variables = NULL,
                                     warmup = NULL) {
   check_dots_empty(...)
-  check_fit(object)
+  object <- check_fit(object)
   type <- check_choice(type, c(irm_partition_plots, "trace", "cluster_counts"))
   check_used_by(variables, "trace", type)
   check_used_by(warmup, "trace", type)
@@ -23,7 +23,7 @@ autoplot.flowblocks_irm <- function(object, type = "adjacency", ..., # nolint: o
 autoplot.flowblocks_irm_vb <- function(object, type = "adjacency", # nolint: object_name_linter.
                                        ..., relation = NULL, side = NULL, nodes = NULL) {
   check_dots_empty(...)
-  check_fit(object)
+  object <- check_fit(object)
   type <- check_choice(type, irm_partition_plots)
   check_partition_arguments(type, relation, side, nodes)
   plot_irm_partition(object, type, relation, side, nodes)
@@ -45,7 +45,7 @@ plot_irm_partition <- function(fit, type, relation, side, nodes, call = parent.f
   switch(type,
     adjacency = plot_irm_adjacency(fit, choose_layers(fit, relation, call), call),
     sizes = plot_sizes(as_panels(lapply(fit$types, `[[`, "membership"))),
-    blocks = plot_blocks(fit, choose_layers(fit, relation, call)),
+    blocks = plot_blocks(fit, choose_layers(fit, relation, call), call),
     coclustering = plot_coclustering(fit, side %||% "rows", nodes, call)
   )
 }
@@ -67,7 +67,11 @@ choose_layers <- function(fit, relation, call) {
   table <- layer_table(fit)
   relations <- fit$relations[table$relation]
   ends <- lapply(relations, function(relation) c(relation$rows, relation$columns))
-  like <- function(first) vapply(ends, identical, logical(1), ends[[first]])
+  # Panels share a colour scale too, which links and counts can.
+  scales <- Map(function(relation, ends) {
+    list(ends, sub("presence", "count", cell_kind(relation)), relation$classes)
+  }, relations, ends)
+  like <- function(first) vapply(scales, identical, logical(1), scales[[first]])
   if (is.null(relation)) {
     rows <- utils::head(which(like(1)), usual_layers)
   } else if (length(relation) %in% seq_len(max_panels)) {
@@ -77,7 +81,7 @@ choose_layers <- function(fit, relation, call) {
   }
   if (!all(like(rows[1])[rows])) {
     abort_argument(c(
-      "The relations in {.arg relation} must link the same types of node.",
+      "The relations in {.arg relation} must link the same types of node, with one kind of value.",
       i = "Draw the others in a plot of their own."
     ), call = call)
   }
@@ -114,23 +118,17 @@ plot_irm_adjacency <- function(fit, layers, call) {
   }, layers$types, layers$titles)
   cells <- Map(modelled_cells, layers$networks, layers$relations, list(call))
   names(cells) <- names(layers$rows)
-  plot_adjacency(cells, sides[[1]], sides[[2]], layers$note) + block_lines(sides[[1]], sides[[2]])
+  plot_values(cells, layers$relations, sides, layers$note) + block_lines(sides[[1]], sides[[2]])
 }
 
-plot_blocks <- function(fit, layers) {
+plot_blocks <- function(fit, layers, call) {
   names <- layer_table(fit)$name
-  blocks <- lapply(layers$rows, function(row) block_matrix(fit, names[row]))
+  blocks <- lapply(layers$rows, function(row) irm_blocks(fit, NULL, names[row], call))
+  panels <- length(blocks) * max(length(layers$relations[[1]]$classes), 1)
   sides <- Map(function(count, title) {
-    heatmap_side(count, title = cluster_title(title), panels = length(blocks))
-  }, dim(blocks[[1]]), layers$titles)
-  panels <- lapply(blocks, function(m) heatmap_pixels(matrix_cells(m), sides[[1]], sides[[2]]))
-  is_binary <- all(vapply(layers$relations, `[[`, "", "model") == "bernoulli")
-  # The largest rate gets two significant digits.
-  digits <- min(max(1 - floor(log10(max(unlist(blocks), 1e-9))), 2), 6)
-  draw_heatmap(
-    panels, sides[[1]], sides[[2]], if (is_binary) "Link\nprobability" else "Mean\ncount",
-    digits = digits, root = TRUE, note = layers$note
-  )
+    heatmap_side(count, title = cluster_title(title), panels = panels)
+  }, dim(blocks[[1]]$pairs), layers$titles)
+  plot_block_values(blocks, layers$relations, sides, layers$note)
 }
 
 plot_coclustering <- function(fit, side, nodes, call) {

@@ -15,8 +15,9 @@
 #' * `"convergence"`: the [chaos][mcl] after each iteration, and the level at which the run stops.
 #'
 #' @section The infinite relational model:
-#' * `"blocks"`: the [block_matrix()], with the link probability or mean count of each pair of
-#'   clusters.
+#' * `"blocks"`: the [block_matrix()], with the link probability or the mean of each pair of
+#'   clusters. The log-normal model shows a link's typical weight, and the categorical one each
+#'   class's probability.
 #' * `"coclustering"`: the [probability][coclustering] that two nodes share a cluster. Nodes are
 #'   sorted by cluster, and within it from the most certain to the least.
 #' * `"trace"`: the number of clusters and the log joint after each sweep, with a line for each

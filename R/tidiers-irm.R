@@ -1,11 +1,11 @@
 #' Infinite relational models as tidy tables
 #'
-#' `tidy()` describes the clusters, blocks or parameters of a fit, `glance()` the whole, and
-#' `augment()` each node.
+#' `tidy()` describes the clusters, blocks, parameters or node attributes of a fit, `glance()` the
+#' whole, and `augment()` each node.
 #'
 #' @param x A fit of the IRM.
 #' @inheritParams flowblocks-tidiers
-#' @param what `"clusters"`, `"blocks"` or `"parameters"`.
+#' @param what `"clusters"`, `"blocks"`, `"parameters"` or `"attributes"`.
 #' @param side `NULL` takes every node, with the labels of [igraph::membership()]. `"rows"`,
 #'   `"columns"` or the name of a type takes that type alone, with its own labels, which are those
 #'   of [block_matrix()].
@@ -14,10 +14,14 @@
 #' @return A tibble.
 #'
 #'   * `tidy()` has a row for each `cluster`, with its `size` and the mean `uncertainty` of its
-#'     nodes. For `"blocks"` it has one for each pair of clusters, `from` and `to`, with the
-#'     `links`, `pairs` and `mean` of [block_matrix()]. For `"parameters"` it has one for each
+#'     nodes. For `"blocks"` it has one for each pair of clusters, `from` and `to`, with all that
+#'     [block_matrix()] gives for the model. For `"parameters"` it has one for each
 #'     `term` that is sampled, with its posterior mean as `estimate`, `std.error`, `conf.low`,
 #'     `conf.high`, `rhat` and `ess`.
+#'   * For `"attributes"` it has a row for each `cluster` and `attribute`, and each `level` of a
+#'     factor. The `estimate` is the mean, or the level's share, among the `n` nodes that have a
+#'     value. `conf.low` and `conf.high` are Student's interval for a mean (`NA` for one node) and
+#'     Jeffreys's for a share. They take the clusters as given, which the attributes helped to form.
 #'   * `glance()` has one row: `nobs` (nodes), `n.clusters`, `modularity`, the mean `log.joint`,
 #'     `chains`, `iter` (sweeps after warm-up), the `rhat` and `ess` of the log joint, and whether
 #'     the chains agree, as `converged`. See [irm_diagnostics()].
@@ -37,21 +41,22 @@
 #' @export
 tidy.flowblocks_irm <- function(x, what = "clusters", ..., side = NULL, relation = 1,
                                 conf.level = 0.95) { # nolint: object_name_linter.
-  check_fit(x)
+  x <- check_fit(x)
   call <- environment()
   level <- check_number(conf.level, 0, 1)
   find_layer(relation, x, call)
-  switch(check_choice(what, c("clusters", "blocks", "parameters")),
+  switch(check_choice(what, c("clusters", "blocks", "parameters", "attributes")),
     clusters = tidy_clusters(irm_nodes(x, side, call)),
     blocks = tidy_blocks(x, relation, call),
-    parameters = tidy_parameters(x, level)
+    parameters = tidy_parameters(x, level),
+    attributes = tidy_attributes(x, side, level, call)
   )
 }
 
 #' @rdname tidy.flowblocks_irm
 #' @export
 glance.flowblocks_irm <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   found <- irm_diagnostics(x)
   new_table(
     !!!glance_partition(x), log.joint = mean(found$log_joint), chains = x$settings$chains,
@@ -62,7 +67,7 @@ glance.flowblocks_irm <- function(x, ...) {
 #' @rdname tidy.flowblocks_irm
 #' @export
 augment.flowblocks_irm <- function(x, data = NULL, by = NULL, ..., side = NULL) {
-  check_fit(x)
+  x <- check_fit(x)
   nodes <- irm_nodes(x, side)
   add_to_nodes(nodes, data, by, c(
     if (!is.null(nodes$type)) list(.type = nodes$type),
@@ -100,12 +105,15 @@ tidy_clusters <- function(nodes) {
 tidy_blocks <- function(fit, relation, call) {
   parts <- lapply(irm_blocks(fit, NULL, relation, call), t)
   new_table(
-    from = as_cluster(col(parts$mean)), to = as_cluster(row(parts$mean)), !!!lapply(parts, c)
+    from = as_cluster(col(parts$pairs)), to = as_cluster(row(parts$pairs)), !!!lapply(parts, c)
   )
 }
 
 tidy_parameters <- function(fit, level) {
-  parameters <- summary(check_irm_fit(fit, "x", parent.frame()))$parameters
+  if (inherits(fit, "flowblocks_irm_vb")) {
+    return(new_table(term = names(fit$parameters), estimate = unname(fit$parameters)))
+  }
+  parameters <- summary(fit)$parameters
   limits <- vapply(parameters$variable, function(term) {
     stats::quantile(by_chain(fit, term), 0.5 + c(-level, level) / 2, names = FALSE)
   }, numeric(2), USE.NAMES = FALSE)

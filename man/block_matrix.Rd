@@ -7,13 +7,20 @@
 block_matrix(fit, relation = 1, ..., what = "mean", membership = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=irm_gibbs]{irm_gibbs()}}.}
+\item{fit}{A fit from \code{\link[=irm_gibbs]{irm_gibbs()}} or \code{\link[=irm_vb]{irm_vb()}}.}
 
 \item{relation}{With several relations, the name or position of one.}
 
 \item{...}{Must be empty: later arguments are named.}
 
-\item{what}{\code{"mean"}, or the blocks' \code{"links"} or observed \code{"pairs"}.}
+\item{what}{\code{"mean"}, or the blocks' \code{"links"} or observed \code{"pairs"}. Some models differ:
+\itemize{
+\item \code{"gaussian"} has the cells' \code{"sd"}, and no links.
+\item \code{"lognormal"} adds the \code{"probability"} of a link, and the mean \code{"log_weight"} of a link with
+its \code{"log_sd"}.
+\item \code{"categorical"} adds the \code{"probability"} of a link, and that of each class, as in
+\code{"class_-1"}. Classes that are text have no mean.
+}}
 
 \item{membership}{Another partition to use, in any form that the \code{init} of \code{\link[=irm_gibbs]{irm_gibbs()}} takes.
 Its clusters appear in the order of their labels.}
@@ -26,7 +33,7 @@ The posterior mean of each block's rate, given the point estimate and the poster
 each hyperparameter. For the Bernoulli model that is \eqn{(a + n) / (a + b + N)}, where the block
 has \eqn{n} links among \eqn{N} observed pairs, and for counts it is \eqn{(a + n) / (b + N)}.
 With degree correction it is the rate between nodes of average weight, and unobserved cells are
-imputed and counted.
+imputed and counted. For the other models it is the expected value of a cell.
 }
 \examples{
 set.seed(1)

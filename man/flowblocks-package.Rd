@@ -6,7 +6,7 @@
 \alias{flowblocks-package}
 \title{flowblocks: Fast Markov Clustering and Infinite Relational Models for Networks}
 \description{
-Finds groups in networks by Markov clustering (Van Dongen 2008) \doi{10.1137/040608635} and with the infinite relational model (Kemp, Tenenbaum, Griffiths, Yamada and Ueda 2006), a Bayesian block model that learns the number of groups. Both methods take 'igraph' objects, matrices and edge lists, run in 'Rust', and return 'igraph' communities.
+Finds groups in networks by Markov clustering (Van Dongen 2008) \doi{10.1137/040608635} and with the infinite relational model (Kemp, Tenenbaum, Griffiths, Yamada and Ueda 2006), a Bayesian block model that learns the number of groups from links, weights and node attributes. Both methods take 'igraph' objects, matrices and edge lists, run in 'Rust', and return 'igraph' communities.
 }
 \section{Errors}{
 

@@ -26,17 +26,18 @@ irm_cv(
 \code{NA} cells and weights are unobserved.}
 
 \item{models}{What to compare: names of likelihoods, or a named list with a list of arguments for
-each model. These may be \code{model}, the priors and the settings of a run of \code{\link[=irm_gibbs]{irm_gibbs()}}. With
-\code{method = "vb"} they are those of \code{\link[=irm_vb]{irm_vb()}}.}
+each model. These may be \code{model}, \code{attributes}, the priors and the settings of a run of
+\code{\link[=irm_gibbs]{irm_gibbs()}}. With \code{method = "vb"} they are those of \code{\link[=irm_vb]{irm_vb()}}.}
 
 \item{folds}{The number of folds. The cost is this many fits of each model.}
 
 \item{...}{Arguments for every model that takes them and does not set them itself, such as
 \code{sweeps}, \code{warmup} and \code{chains}.}
 
-\item{outcome}{\code{"presence"} scores whether a cell has a link, which every model predicts.
-\code{"count"} scores its exact count, which a Bernoulli model cannot. \code{NULL} is \code{"count"} if no
-model is Bernoulli.}
+\item{outcome}{\code{"presence"} scores whether a cell has a link, which all but the Gaussian model
+predict. \code{"count"} scores its exact count, for models of counts. \code{"value"} scores its class, or
+the density of its weight or number, for models of the same kind. \code{NULL} is \code{"presence"} if a
+model is Bernoulli, and otherwise the most that all predict.}
 
 \item{non_links}{About how many non-links to hold out, over all folds. \code{NULL} is as many as there
 are links, and at least 20,000.}
@@ -50,7 +51,8 @@ list of these by type. Nodes without edges are kept.}
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in
 a directed igraph object become one edge with the larger weight.}
 
-\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop.}
+\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop. The
+log-normal, Gaussian and categorical models then leave out a diagonal of one value.}
 
 \item{two_mode}{Whether rows and columns have separate partitions. \code{NULL} says yes for a matrix
 that is not square, and for an igraph object with a logical \code{type} that every edge crosses.}
@@ -74,6 +76,7 @@ standard error \code{se}, its \code{difference} from the best and \code{differen
 \item \code{cells}: the held-out cells. Their \code{relation}, \code{from} and \code{to} are positions. Then come the
 \code{value}, the \code{fold}, and the \code{weight}, the number of cells that each stands for.
 \item \code{probability}: each cell's held-out probability of a link, with a column for each model.
+Under the Gaussian model it is \code{NA}, and so is the AUC.
 \item \code{outcome}: what was scored.
 }
 }

@@ -13,10 +13,12 @@ irm_gibbs(
   model = "bernoulli",
   weights = NULL,
   nodes = NULL,
+  attributes = NULL,
   alpha = NULL,
   a = NULL,
   b = NULL,
   gamma = "auto",
+  hyper = NULL,
   block_prior = NULL,
   max_clusters = Inf,
   given = NULL,
@@ -44,12 +46,18 @@ irm_gibbs(
 
 \item{...}{Must be empty: later arguments are named.}
 
-\item{model}{\code{"bernoulli"}, \code{"poisson"} or \code{"degree_corrected"}.}
+\item{model}{\code{"bernoulli"} for links; \code{"negative_binomial"}, \code{"poisson"} or \code{"degree_corrected"}
+for counts; \code{"lognormal"} for positive weights; \code{"gaussian"} for real values; or
+\code{"categorical"}.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
 
 \item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
 list of these by type. Nodes without edges are kept.}
+
+\item{attributes}{Facts about the nodes, which inform the partition: a data frame of numbers and
+factors, or the names of vertex attributes. For several types, also a list of data frames by
+type.}
 
 \item{alpha}{The concentration: larger values expect more clusters. One number, or numbers named
 by type, such as \code{c(rows = 1)}. What is not given is learned.}
@@ -60,8 +68,12 @@ blocks within and between clusters. What is not given is learned.}
 \item{gamma}{With degree correction, how alike the weights in a cluster are: a number, \code{NULL} to
 learn it, or \code{"auto"} (see Priors).}
 
-\item{block_prior}{\code{"shared"} for one \code{a} and \code{b}, or \code{"separate"} for one pair within clusters
-and another between them. \code{NULL} is \code{"shared"} unless \code{a} or \code{b} says otherwise.}
+\item{hyper}{Other hyperparameters to fix, as a named list such as \code{list(dispersion = 2)}, each
+in the form of \code{a}. Each holds for every relation and attribute that has it.}
+
+\item{block_prior}{\code{"shared"} for one prior of all blocks, or \code{"separate"} for one within
+clusters and another between them. \code{NULL} is \code{"shared"} unless \code{a}, \code{b} or \code{hyper} says
+otherwise.}
 
 \item{max_clusters}{A cap on the number of clusters: one number, or numbers named by type.}
 
@@ -73,7 +85,8 @@ several types, a list named by type.}
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in
 a directed igraph object become one edge with the larger weight.}
 
-\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop.}
+\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop. The
+log-normal, Gaussian and categorical models then leave out a diagonal of one value.}
 
 \item{two_mode}{Whether rows and columns have separate partitions. \code{NULL} says yes for a matrix
 that is not square, and for an igraph object with a logical \code{type} that every edge crosses.}
@@ -113,7 +126,7 @@ estimated cluster match if each shares more nodes with the other than with any t
 \item \code{types}: for each type of node, its \code{membership}, \code{certainty}, \code{draws} and priors.
 \item \code{trace}: a data frame with a row for each chain and sweep, with the log joint, the number of
 clusters and the hyperparameters. \code{warmup} marks the warm-up, and \code{kept} the stored draws.
-\item \code{relations}, \code{settings}: the data as it was read, and the settings of the run.
+\item \code{relations}, \code{attributes}, \code{settings}: the data as it was read, and the settings of the run.
 }
 }
 \description{
@@ -146,15 +159,68 @@ the degree. The integral needs every cell, so unobserved cells, and the diagonal
 \code{loops = FALSE}, are drawn anew after each sweep; the log joint in the trace includes them.
 }
 
+Real counts are seldom Poisson, and both of those models then make clusters out of noise. So a
+short negative binomial run follows them. If it fits better, and finds over twice the Poisson
+variance, the call warns and the fit says so.
+
 Two-mode data has one partition for its rows and another for its columns. For several relations
 at once, see \code{\link[=irm_relation]{irm_relation()}}.
 }
 
+\section{Weights}{
+
+\itemize{
+\item \code{"negative_binomial"}: counts with their block's mean \eqn{m} and the variance
+\eqn{m + m^2 / r}, where the \code{dispersion} \eqn{r} is the same in all blocks. A block has the
+likelihood \eqn{B(a + n, 1 + r (b + N)) / B(a, 1 + r b)} times
+\eqn{\prod {x_{ij} + r - 1 \choose x_{ij}}}, so \code{a} and \code{b} mean what they do for Poisson
+counts. One mean sets both how many links a block has and how heavy they are. Where links are
+few but heavy, this makes too many clusters: use the next model.
+\item \code{"lognormal"}: whether there is a link, as in the Bernoulli model, and if so a positive weight
+whose log is Gaussian, as below. Repeated edges add up. Sparse data stay sparse.
+\item \code{"gaussian"}: every observed cell is a real number, with its block's own mean and variance.
+\strong{In a matrix, sparse or not, 0 is a value. In a data frame or an igraph object, a pair without
+an edge is unobserved.} So give ratings as edges, or with \code{NA} for the cells that have none.
+Gross outliers get clusters of their own, and so do nodes whose values are higher throughout:
+transform such values first.
+\item \code{"categorical"}: whether there is a link, as in the Bernoulli model, and if so its class, such
+as a sign. There may be up to 30 classes, as numbers, text or a factor; 0 and \code{""} are no link.
+They are in the column \code{weight}, the one that \code{weights} names, or the only one. A block's
+shares of the classes are Dirichlet around those of all links, with a weight of \code{concentration}
+links.
+}
+
+Under the last two, a pair that is listed twice must have one value.
+
+Gaussian values are standardised by the mean and SD of all cells, so their units change nothing.
+A block's variance is scaled inverse chi-squared, with \code{nu} degrees of freedom around \code{variance}.
+Its mean is normal around 0, as if seen in \code{kappa} cells. Each cell counts as if blurred a
+little, so that neither rounding nor heavy tails make clusters. The blur's variance is the larger
+of two. One is the mean square of half a cell's width: a tied value is as wide as the median gap
+between values, or \eqn{\sqrt{2 \pi}} times its share of the cells if that is more. The other is
+\eqn{\sqrt{(k - 1) / 2} - 1} at the kurtosis \eqn{k}, up to the variance that the quartiles
+suggest.
+}
+
+\section{Node attributes}{
+
+Under any model, each of \code{attributes} has its own distribution in each cluster, with a prior that
+is learned. So one that has nothing to do with the links counts for little, and \code{NA} for nothing.
+Factors, text, and up to six numbers that recur are classes, as above. Other numbers are
+Gaussian; unless their histogram is flat or has a clear valley, only their ranks count.
+Attributes that agree with one another, or have distinct modes, can make clusters that the links
+do not show. \code{tidy(fit, "attributes")} describes each cluster.
+
+Rows of a data frame are matched to nodes by a column of their names, one called \code{name}, \code{node},
+\code{id} or \code{vertex}, or row names. A node may have no row. Without names, rows are in the order of
+the nodes, which for a data frame of edges needs \code{nodes}.
+}
+
 \section{Priors}{
 
-A hyperparameter that is \code{NULL} is learned. \code{alpha} is then Exponential(1), and the logs of \code{a},
-\code{gamma} and \code{b} are normal with mean 0 and standard deviations 2, 2 and 4. Fixing \code{a = b = 1}
-suits dense graphs only. All lie between 1e-10 and 1e10.
+A hyperparameter that is \code{NULL} is learned. \code{alpha} is then Exponential(1). The logs of the
+others are normal with mean 0, and a standard deviation of 4 for \code{b}, \code{kappa} and \code{variance}, or
+else 2. Fixing \code{a = b = 1} suits dense graphs only. All lie between 1e-10 and 1e10.
 
 \code{gamma = "auto"} fixes \code{gamma} at a third of the value that best fits the degrees of the whole
 graph. The weights are then so free that sorting nodes by degree gains little, which is the point
@@ -189,6 +255,11 @@ more <- irm_gibbs(graph, warmup = 0, init = fit)
 karate <- igraph::make_graph("Zachary")
 leaders <- replace(rep(NA, 34), c(1, 34), c("teacher", "president"))
 irm_gibbs(karate, model = "degree_corrected", max_clusters = 2, given = leaders)$membership
+
+# Correlations, and a graph whose nodes have an attribute.
+irm_gibbs(cor(mtcars), model = "gaussian")
+igraph::V(graph)$age <- rnorm(80, 20 + 10 * igraph::V(graph)$cluster, 5)
+tidy(irm_gibbs(graph, attributes = "age"), "attributes")
 }
 \references{
 Kemp, C., Tenenbaum, J. B., Griffiths, T. L., Yamada, T. and Ueda, N. (2006). Learning systems of

@@ -14,7 +14,9 @@ irm_log_joint(
   model = "bernoulli",
   weights = NULL,
   nodes = NULL,
+  attributes = NULL,
   gamma = "auto",
+  hyper = NULL,
   directed = NULL,
   loops = NULL,
   two_mode = NULL,
@@ -28,23 +30,30 @@ irm_log_joint(
 
 \item{membership}{A label for each node, a list of such vectors for several types, or a fit.}
 
-\item{alpha, a, b, gamma}{The hyperparameters, in the forms that \code{\link[=irm_gibbs]{irm_gibbs()}} takes, but none is
-learned.}
+\item{alpha, a, b, gamma, hyper}{The hyperparameters, in the forms that \code{\link[=irm_gibbs]{irm_gibbs()}} takes, but none
+is learned. Those that \code{hyper} leaves out are 1.}
 
 \item{...}{Must be empty: later arguments are named.}
 
-\item{model}{\code{"bernoulli"}, \code{"poisson"} or \code{"degree_corrected"}.}
+\item{model}{\code{"bernoulli"} for links; \code{"negative_binomial"}, \code{"poisson"} or \code{"degree_corrected"}
+for counts; \code{"lognormal"} for positive weights; \code{"gaussian"} for real values; or
+\code{"categorical"}.}
 
 \item{weights}{\code{NULL} for the graph's own weights, \code{NA} for none, or a name or a vector.}
 
 \item{nodes}{The name of every node, in the order that the fit is to have; for several types, a
 list of these by type. Nodes without edges are kept.}
 
+\item{attributes}{Facts about the nodes, which inform the partition: a data frame of numbers and
+factors, or the names of vertex attributes. For several types, also a list of data frames by
+type.}
+
 \item{directed}{Whether arcs have a direction. \code{NULL} follows the input: a matrix is directed
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in
 a directed igraph object become one edge with the larger weight.}
 
-\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop.}
+\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop. The
+log-normal, Gaussian and categorical models then leave out a diagonal of one value.}
 
 \item{two_mode}{Whether rows and columns have separate partitions. \code{NULL} says yes for a matrix
 that is not square, and for an igraph object with a logical \code{type} that every edge crosses.}

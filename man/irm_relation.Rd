@@ -14,7 +14,12 @@ irm_relation(
   directed = NULL,
   loops = NULL,
   missing = NULL,
-  cluster_relations = NULL
+  cluster_relations = NULL,
+  a = NULL,
+  b = NULL,
+  gamma = NULL,
+  hyper = NULL,
+  block_prior = NULL
 )
 }
 \arguments{
@@ -26,6 +31,8 @@ irm_relation(
 
 \item{model, weights, directed, loops, missing, cluster_relations}{As in \code{\link[=irm_gibbs]{irm_gibbs()}}, whose value
 \code{NULL} stands for. Pairs in \code{missing} are unobserved besides those that it lists.}
+
+\item{a, b, gamma, hyper, block_prior}{This relation's priors, in the same way.}
 }
 \value{
 A description of the relation, for the \code{x} of \code{\link[=irm_gibbs]{irm_gibbs()}} and \code{\link[=irm_log_joint]{irm_log_joint()}}.
@@ -48,7 +55,7 @@ undirected igraph objects or data frames keeps each as it is, with a prior of it
 \section{Relations between named types}{
 
 Wrap each graph, list or array in \code{irm_relation()} to name the types of its rows and columns,
-and give \code{\link[=irm_gibbs]{irm_gibbs()}} a list of these. Each has a prior of its own.
+and give \code{\link[=irm_gibbs]{irm_gibbs()}} a list of these. Each has a model and a prior of its own.
 }
 
 \section{Matching nodes}{

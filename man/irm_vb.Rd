@@ -47,8 +47,9 @@ by type, such as \code{c(rows = 1)}. What is not given is learned.}
 \item{a, b}{The prior of each block's rate. One number each, or \code{c(within = , between = )} for the
 blocks within and between clusters. What is not given is learned.}
 
-\item{block_prior}{\code{"shared"} for one \code{a} and \code{b}, or \code{"separate"} for one pair within clusters
-and another between them. \code{NULL} is \code{"shared"} unless \code{a} or \code{b} says otherwise.}
+\item{block_prior}{\code{"shared"} for one prior of all blocks, or \code{"separate"} for one within
+clusters and another between them. \code{NULL} is \code{"shared"} unless \code{a}, \code{b} or \code{hyper} says
+otherwise.}
 
 \item{max_clusters}{A cap on the number of clusters: one number, or numbers named by type.}
 
@@ -60,7 +61,8 @@ several types, a list named by type.}
 unless it is symmetric. With \code{FALSE}, a matrix must be symmetric, and the two arcs of a pair in
 a directed igraph object become one edge with the larger weight.}
 
-\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop.}
+\item{loops}{Whether the diagonal is modelled. \code{NULL} models it if the graph has a loop. The
+log-normal, Gaussian and categorical models then leave out a diagonal of one value.}
 
 \item{two_mode}{Whether rows and columns have separate partitions. \code{NULL} says yes for a matrix
 that is not square, and for an igraph object with a logical \code{type} that every edge crosses.}
@@ -109,7 +111,7 @@ itself. The same call always gives the same fit: R's random numbers are not used
 The approximation treats the nodes' labels as independent, so it is surer of them than the
 posterior is, and it gives no posterior for the number of clusters. On small graphs, where many
 partitions are plausible, it can predict clearly worse than the sampler. For those, and for
-counts, degree correction or several relations, use \code{\link[=irm_gibbs]{irm_gibbs()}}.
+weights, attributes or several relations, use \code{\link[=irm_gibbs]{irm_gibbs()}}.
 }
 \section{The algorithm}{
 

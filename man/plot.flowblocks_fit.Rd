@@ -84,8 +84,9 @@ blocks. Senders are rows, and cluster 1 is at the top left.
 \section{The infinite relational model}{
 
 \itemize{
-\item \code{"blocks"}: the \code{\link[=block_matrix]{block_matrix()}}, with the link probability or mean count of each pair of
-clusters.
+\item \code{"blocks"}: the \code{\link[=block_matrix]{block_matrix()}}, with the link probability or the mean of each pair of
+clusters. The log-normal model shows a link's typical weight, and the categorical one each
+class's probability.
 \item \code{"coclustering"}: the \link[=coclustering]{probability} that two nodes share a cluster. Nodes are
 sorted by cluster, and within it from the most certain to the least.
 \item \code{"trace"}: the number of clusters and the log joint after each sweep, with a line for each

@@ -23,7 +23,10 @@ positions. With several relations, a third column or \code{relation} says which.
 \item{...}{Must be empty: later arguments are named.}
 
 \item{type}{\code{"mean"} for the expected value of the cell, or \code{"probability"} for the chance of at
-least one link. Under the Bernoulli model they are the same.}
+least one link. Under the Bernoulli model they are the same. The Gaussian model has only the
+mean. The log-normal model adds \code{"log_weight"}, the expected log of the weight if there is a
+link, which is far steadier than the mean. The categorical model adds \code{"classes"}, and has no
+mean if they are text.}
 
 \item{relation}{The name or position of the relation that all pairs belong to.}
 
@@ -32,7 +35,8 @@ least one link. Under the Bernoulli model they are the same.}
 \item{progress}{Whether a long run shows a progress bar.}
 }
 \value{
-A numeric vector in the order of \code{pairs}.
+A numeric vector in the order of \code{pairs}. For \code{"classes"}, a matrix of probabilities with
+a row for each pair, and columns for no link and then for each class.
 }
 \description{
 The posterior predictive for pairs of nodes, averaged over all stored draws. For a pair that was

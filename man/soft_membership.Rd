@@ -32,7 +32,10 @@ positions.}
 \item{...}{Must be empty: later arguments are named.}
 
 \item{type}{\code{"mean"} for the expected value of the cell, or \code{"probability"} for the chance of at
-least one link. Under the Bernoulli model they are the same.}
+least one link. Under the Bernoulli model they are the same. The Gaussian model has only the
+mean. The log-normal model adds \code{"log_weight"}, the expected log of the weight if there is a
+link, which is far steadier than the mean. The categorical model adds \code{"classes"}, and has no
+mean if they are text.}
 
 \item{relation}{The name or position of the relation that all pairs belong to.}
 

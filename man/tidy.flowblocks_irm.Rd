@@ -15,7 +15,7 @@
 \arguments{
 \item{x}{A fit of the IRM.}
 
-\item{what}{\code{"clusters"}, \code{"blocks"} or \code{"parameters"}.}
+\item{what}{\code{"clusters"}, \code{"blocks"}, \code{"parameters"} or \code{"attributes"}.}
 
 \item{...}{Not used.}
 
@@ -38,10 +38,14 @@ the edges or matrix that were clustered, gives just the column \code{node}.}
 A tibble.
 \itemize{
 \item \code{tidy()} has a row for each \code{cluster}, with its \code{size} and the mean \code{uncertainty} of its
-nodes. For \code{"blocks"} it has one for each pair of clusters, \code{from} and \code{to}, with the
-\code{links}, \code{pairs} and \code{mean} of \code{\link[=block_matrix]{block_matrix()}}. For \code{"parameters"} it has one for each
+nodes. For \code{"blocks"} it has one for each pair of clusters, \code{from} and \code{to}, with all that
+\code{\link[=block_matrix]{block_matrix()}} gives for the model. For \code{"parameters"} it has one for each
 \code{term} that is sampled, with its posterior mean as \code{estimate}, \code{std.error}, \code{conf.low},
 \code{conf.high}, \code{rhat} and \code{ess}.
+\item For \code{"attributes"} it has a row for each \code{cluster} and \code{attribute}, and each \code{level} of a
+factor. The \code{estimate} is the mean, or the level's share, among the \code{n} nodes that have a
+value. \code{conf.low} and \code{conf.high} are Student's interval for a mean (\code{NA} for one node) and
+Jeffreys's for a share. They take the clusters as given, which the attributes helped to form.
 \item \code{glance()} has one row: \code{nobs} (nodes), \code{n.clusters}, \code{modularity}, the mean \code{log.joint},
 \code{chains}, \code{iter} (sweeps after warm-up), the \code{rhat} and \code{ess} of the log joint, and whether
 the chains agree, as \code{converged}. See \code{\link[=irm_diagnostics]{irm_diagnostics()}}.
@@ -52,8 +56,8 @@ the chains agree, as \code{converged}. See \code{\link[=irm_diagnostics]{irm_dia
 Where nodes of several types are listed together, \code{type} or \code{.type} says which is which.
 }
 \description{
-\code{tidy()} describes the clusters, blocks or parameters of a fit, \code{glance()} the whole, and
-\code{augment()} each node.
+\code{tidy()} describes the clusters, blocks, parameters or node attributes of a fit, \code{glance()} the
+whole, and \code{augment()} each node.
 }
 \examples{
 set.seed(1)

@@ -15,7 +15,7 @@
 \arguments{
 \item{x}{A fit from \code{\link[=irm_vb]{irm_vb()}}.}
 
-\item{what}{\code{"clusters"}, \code{"blocks"} or \code{"parameters"}.}
+\item{what}{\code{"clusters"}, \code{"blocks"}, \code{"parameters"} or \code{"attributes"}.}
 
 \item{...}{Not used.}
 

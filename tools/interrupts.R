@@ -50,6 +50,11 @@ phases <- list(
     edges <- random_edges(5e3, 5e4)
     function() irm_gibbs(edges, 1e4, 0, 2, init = rep_len(1:200, 5e3), thin = 100)
   },
+  weights = function() {
+    edges <- cbind(random_edges(5e3, 5e4), weight = stats::rlnorm(5e4))
+    start <- rep_len(1:200, 5e3)
+    function() irm_gibbs(edges, 1e4, 0, 2, model = "lognormal", init = start, thin = 100)
+  },
   point_estimate = function() {
     core <- asNamespace("flowblocks")
     draws <- matrix(sample.int(30, 1e7, TRUE), 200)

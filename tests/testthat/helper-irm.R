@@ -1,5 +1,7 @@
 # The IRM written out densely, for enumerating the posterior of tiny inputs.
 
+count_models <- c("bernoulli", "poisson", "degree_corrected")
+
 # Every partition of n nodes, labelled by first appearance.
 all_partitions <- function(n) {
   found <- list(1L)
@@ -39,6 +41,10 @@ dense_log_likelihood <- function(relation, labels, hyper) {
   l <- z[[2]][cells$j]
   group <- if (length(z) == 3) z[[3]][cells$layer] else cells$layer
   block <- if (relation$directed) paste(k, l, group) else paste(pmin(k, l), pmax(k, l), group)
+  if (!relation$model %in% count_models) {
+    within <- relation$types[1] == relation$types[2] & k == l
+    return(dense_blocks(cells$x, block, within, relation$model, hyper))
+  }
   exposure <- matrix(1, 1, nrow(cells))
   if (relation$model == "degree_corrected") {
     rows <- dense_weights(z[[1]], hyper$gamma)
@@ -62,10 +68,13 @@ dense_log_likelihood <- function(relation, labels, hyper) {
   total
 }
 
+# A relation may also be a function of the labels and the hyperparameters.
 dense_log_joint <- function(relations, labels, hyper) {
   terms <- c(
     lapply(labels, dense_log_prior, hyper$alpha),
-    lapply(relations, dense_log_likelihood, labels, hyper)
+    lapply(relations, function(own) {
+      if (is.function(own)) own(labels, hyper) else dense_log_likelihood(own, labels, hyper)
+    })
   )
   Reduce(`+`, terms)
 }

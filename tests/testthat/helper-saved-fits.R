@@ -28,6 +28,11 @@ saved_fit_recipes <- local({
     bernoulli = by_shape("bernoulli", 1),
     poisson = by_shape("poisson", 3),
     degree_corrected = by_shape("degree_corrected", 3),
+    negative_binomial = by_shape("negative_binomial", 2),
+    lognormal = by_shape("lognormal", 2.5),
+    gaussian = by_shape("gaussian", 1.5),
+    categorical = by_shape("categorical", 2),
+    attributes = gibbs(cliques, attributes = data.frame(age = 1:11, job = letters[saved_groups])),
     layers = gibbs(list(cliques, one_way, 1 - cliques), cluster_relations = TRUE),
     types = gibbs(list(
       talks = irm_relation(cliques, "person"),

@@ -128,7 +128,7 @@ test_that("comparisons that make no sense are refused", {
   refuses("`chains`", list(list(method = "vb", chains = 2)))
   refuses("`sweps`", sweps = 2)
   refuses("list of arguments for each", list(a = 1, b = 1))
-  refuses("`model` must be one of", "gaussian")
+  refuses("`model` must be one of", "normal")
   refuses("`a` must be greater than 0", list(list(), list(a = -1)))
   refuses("has seen the held-out cells", init = irm_vb(karate))
   refuses("78 observed links", folds = 79)
@@ -158,7 +158,7 @@ test_that("held-out cells do not inform the automatic gamma", {
   cells <- list(relation = c(1L, 1L), from = c(1L, 1L), to = 2:3, value = c(1, 1))
   predict_with <- function(count) {
     x[1, 2:3] <- x[2:3, 1] <- count
-    read <- function(model, cluster_relations) irm_data(x, model)
+    read <- function(model, ...) irm_data(x, model)
     settings <- list(sweeps = 5, warmup = 5, chains = 1)
     candidate <- cv_candidates("degree_corrected", settings, read, NULL)[[1]]
     predict_fold(candidate, cells, "presence", 1, 1L, NULL)$probability

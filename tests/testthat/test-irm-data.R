@@ -20,7 +20,7 @@ test_that("every form of a graph has one log joint", {
   graph <- igraph::graph_from_data_frame(triangle_edges, directed = FALSE)
   sparse <- igraph::as_adjacency_matrix(graph)
   forms <- list(graph, sparse, Matrix::forceSymmetric(sparse), as.matrix(sparse) > 0)
-  for (model in irm_models) {
+  for (model in c(count_models, "negative_binomial")) {
     expected <- irm_log_joint(triangle_edges, z, model = model)
     for (x in forms) expect_equal(irm_log_joint(x, z, model = model), expected)
     named <- rev(stats::setNames(z, letters[1:6]))

@@ -9,7 +9,7 @@ with_gamma <- function(model, prior) {
 }
 as_model <- function(x, model) if (model == "bernoulli") pmin(x, 1) else x
 
-for (model in irm_models) {
+for (model in count_models) {
   test_that(paste(model, "draws are exact for one-mode graphs"), {
     set.seed(1)
     cases <- expand.grid(directed = c(FALSE, TRUE), loops = c(FALSE, TRUE), hidden = c(FALSE, TRUE))
@@ -35,7 +35,7 @@ for (model in irm_models) {
   })
 }
 
-for (model in irm_models) {
+for (model in count_models) {
   test_that(paste(model, "draws are exact for several relations, clustered or not"), {
     set.seed(3)
     full <- hide_cells(tiny_counts(TRUE), TRUE)
@@ -60,7 +60,7 @@ for (model in irm_models) {
   })
 }
 
-for (model in irm_models) {
+for (model in count_models) {
   test_that(paste(model, "hyperparameters follow their posterior"), {
     set.seed(5)
     x <- as_model(tiny_counts(TRUE), model)
@@ -116,7 +116,7 @@ test_that("a cap and given labels condition the posterior", {
 test_that("irm_log_joint() equals the dense formula", {
   set.seed(9)
   z <- c(1, 2, 1, 1)
-  for (model in irm_models) {
+  for (model in count_models) {
     for (directed in c(FALSE, TRUE)) {
       x <- as_model(tiny_counts(directed), model)
       corrected <- model == "degree_corrected"
@@ -131,7 +131,7 @@ test_that("irm_log_joint() equals the dense formula", {
 
 test_that("predictions are ratios of the evidence", {
   set.seed(10)
-  for (model in irm_models) {
+  for (model in count_models) {
     for (directed in c(FALSE, TRUE)) {
       x <- as_model(hide_cells(tiny_counts(directed), directed), model)
       hyper <- oracle_hyper(model, list(alpha = 1.7, a = 2, b = 4))

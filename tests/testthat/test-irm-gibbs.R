@@ -36,17 +36,17 @@ test_that("split-merge moves find four cliques from one cluster", {
 test_that("the trace holds the log joint of each draw", {
   set.seed(5)
   karate <- igraph::make_graph("Zachary")
+  igraph::E(karate)$weight <- rep_len(c(1, 1, 2), 78)
   for (model in irm_models) {
-    fit <- irm_gibbs(karate, 9, 5, 2, model = model, loops = TRUE, thin = 4)
+    fit <- suppressMessages(irm_gibbs(karate, 9, 5, 2, model = model, loops = TRUE, thin = 4))
     kept <- fit$trace[fit$trace$kept, ]
     expect_equal(kept$sweep, c(9, 13, 9, 13))
     for (at in 1:4) {
       z <- irm_draws(fit)[at, ]
       expect_equal(kept$clusters[at], max(z))
-      expect_equal(kept$log_joint[at], irm_log_joint(
-        karate, z, kept$alpha[at], kept$a[at], kept$b[at],
-        model = model, loops = TRUE, gamma = kept$gamma[at]
-      ))
+      prior <- as_prior(as.list(kept[at, parameter_names(fit)]))
+      arguments <- c(list(karate, z, model = model, loops = TRUE), prior)
+      expect_equal(kept$log_joint[at], suppressMessages(do.call(irm_log_joint, arguments)))
     }
   }
 })
@@ -130,7 +130,12 @@ test_that("extreme priors and counts stay finite", {
     x <- four_cliques * if (model == "bernoulli") 1 else 1e9
     for (a in c(1e-10, 1e10)) {
       for (b in c(1e-10, 1e10)) {
-        fit <- irm_gibbs(x, 3, 0, 1, model = model, alpha = a, a = a, b = b)
+        names <- hyperparameter_names(model)
+        hyper <- stats::setNames(rep_len(c(a, b), length(names)), names)
+        fit <- suppressWarnings(
+          irm_gibbs(x, 3, 0, 1, model = model, alpha = a, hyper = hyper),
+          classes = "flowblocks_warning_spread"
+        )
         expect_true(all(is.finite(c(fit$trace$log_joint, predict(fit, cbind(1, 2:40))))))
       }
     }

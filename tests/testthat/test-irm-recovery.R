@@ -48,7 +48,7 @@ test_that("gamma = \"auto\" is a third of what fits the observed degrees", {
   weights <- stats::rgamma(400, 1.5, 1.5)
   x <- stats::rpois(400^2, 0.2 * outer(weights, weights)) * upper.tri(diag(400))
   gamma_of <- function(...) {
-    irm_model(irm_data(..., model = "degree_corrected"))$relations[[1]]$fixed[5]
+    irm_model(irm_data(..., model = "degree_corrected"))$relations[[1]]$fixed[["gamma"]]
   }
   expect_equal(gamma_of(x + t(x)), 0.5, tolerance = 0.2)
   hidden <- replace(x + t(x), cbind(1:2, 2:1), 1e4)

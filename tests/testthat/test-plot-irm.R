@@ -47,7 +47,7 @@ test_that("the adjacency matrix is sorted, and is the data as the model reads it
 
 test_that("relations are chosen by name or position, and drawn as panels", {
   layers <- stats::setNames(lapply(1:8, function(times) times * counts), letters[1:8])
-  fit <- quick_fit(layers, model = "poisson")
+  fit <- quick_fit(layers, model = "negative_binomial")
   all <- ggplot2::autoplot(fit)
   expect_identical(levels(all$data$panel), letters[1:6])
   expect_match(all$labels$caption, "6 of 8 relations")

@@ -39,7 +39,10 @@ test_that("every form of a graph gives the same clusters, scores, log joint and 
     model <- sample(c("poisson", "degree_corrected"), 1)
     results <- function(form) {
       set.seed(1)
-      fit <- irm_gibbs(form, 3, 1, 1, model = model, directed = directed)
+      fit <- suppressWarnings(
+        irm_gibbs(form, 3, 1, 1, model = model, directed = directed),
+        classes = "flowblocks_warning_spread"
+      )
       list(
         unclass(mcl(form, directed = directed))[c("membership", "modularity", "history")],
         partition_scores(form, labels, directed = directed),

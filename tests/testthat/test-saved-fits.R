@@ -25,13 +25,42 @@ for (format in seq_len(fit_format)) {
       expect_equal(sum(tidy(fit)$size), nrow(augment(fit)))
       expect_gt(coclustering(fit)["a", "b"], 0.8)
       expect_gt(block_matrix(fit)[1, 1], 0.7)
-      linked <- predict(fit, cbind("b", c("c", "k")), type = "probability", relation = 1)
+      type <- if (startsWith(kind, "gaussian")) "mean" else "probability"
+      linked <- predict(fit, cbind("b", c("c", "k")), type = type, relation = 1)
       expect_equal(linked > 0.5, c(TRUE, FALSE))
       set.seed(1)
       expect_cliques(saved_fit_recipes[[kind]](init = fit))
     })
   }
 }
+
+test_that("fits of format 1 open whole, with the values that they had", {
+  for (old in fixture(1)) {
+    new <- check_fit(old)
+    expect_equal(new$format, fit_format)
+    changed <- c("format", "relations", "solutions")
+    kept <- setdiff(names(unclass(old)), changed)
+    expect_identical(unclass(new)[kept], unclass(old)[kept])
+    expect_identical(lapply(new$relations, `[[`, "layers"), lapply(old$relations, `[[`, "layers"))
+  }
+  fits <- lapply(fixture(1), check_fit)
+  gamma <- fixture(1)$degree_corrected.directed$relations$links$fixed[[5]]
+  expect_equal(
+    fits$degree_corrected.directed$relations$links$fixed,
+    c(a_between = NA, b_between = NA, a_within = NA, b_within = NA, gamma = gamma)
+  )
+  expect_equal(fits$vb_two_mode$solutions[[1]]$parameters, unname(fits$vb_two_mode$parameters))
+
+  # The log joint that was saved is that of the last draw, under today's reading of the fit.
+  for (fit in fits[c("bernoulli.directed", "poisson.undirected", "layers", "types")]) {
+    last <- utils::tail(fit$trace, 1)
+    labels <- lapply(fit$types, function(type) type$last[2, ])
+    found <- run_core(function(host) {
+      core_irm_log_joint(core_model(fit), labels, c(parameter_matrix(fit, last)), host)
+    })
+    expect_equal(found, last$log_joint)
+  }
+})
 
 test_that("today's format has a fixture of each kind", {
   expect_named(fixture(fit_format), names(saved_fit_recipes))

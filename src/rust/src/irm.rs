@@ -1,13 +1,15 @@
 //! Bindings for the infinite relational model. `R/irm*.R` build the lists that they read.
 
 use extendr_api::prelude::*;
-use flowblocks_core::irm::{self, Draws, Quantity, Queries, Record, Schedule, Start};
+use flowblocks_core::irm::{
+    self, BlockTable, Draws, Likelihood, Quantity, Queries, Record, Schedule, Start,
+};
 use flowblocks_core::{memory, Result};
-use ndarray::{ArrayView2, Axis};
+use ndarray::ArrayView2;
 
 use crate::bridge::{elements, positions, respond, run, vector, Fields};
 use crate::irm_model::{
-    from_slots, indices, items, label_sets, matrix, node_type, slots, ModelParts,
+    index, indices, items, label_sets, matrix, node_type, r_matrix, LayerParts, ModelParts,
 };
 
 /// Runs the chains in `starts`.
@@ -33,16 +35,11 @@ fn core_irm_chains(model: List, schedule: List, starts: List, host: List) -> Rob
         let chains = ModelParts::new(&model)?.run(&host, |model, control| {
             let mut starts = Vec::new();
             for (number, labels, values) in listed {
-                let values = values.map(|values| model.parameters(&from_slots(model, &values)));
+                let values = values.map(|values| model.parameters(&values));
                 let parameters = values.transpose()?;
                 starts.push((number, labels.map_or(Start::Search, |at| Start::At(at, parameters))));
             }
-            let mut records = irm::run_chains(model, &schedule, &starts, control)?;
-            let first = 1 + model.parameter_names().iter().filter(|name| *name == "alpha").count();
-            let slots = slots(model).into_iter().map(|at| first + at.unwrap_or(0));
-            let columns = Vec::from_iter((0..first).chain(slots));
-            records.iter_mut().for_each(|run| run.trace = run.trace.select(Axis(1), &columns));
-            Ok(records)
+            irm::run_chains(model, &schedule, &starts, control)
         })?;
         chains.into_iter().map(chain_list).collect::<Result<Vec<_>>>().map(List::from_values)
     })
@@ -95,27 +92,57 @@ fn core_irm_log_joint(model: List, labels: List, parameters: &[f64], host: List)
     respond(|| {
         let labels = label_sets(&labels)?;
         ModelParts::new(&model)?.run(&host, |model, control| {
-            irm::log_joint(
-                model,
-                &labels,
-                model.parameters(&from_slots(model, parameters))?,
-                control,
-            )
+            irm::log_joint(model, &labels, model.parameters(parameters)?, control)
         })
     })
 }
 
-/// An array of row clusters by column clusters by links, pairs and mean.
+/// For the term of `links` and that of `values`, matrices of row clusters by column clusters.
 #[extendr]
 fn core_irm_blocks(model: List, labels: List, parameters: &[f64], place: List, host: List) -> Robj {
     respond(|| {
         let labels = label_sets(&labels)?;
         let place = [index(&place, "relation")?, index(&place, "layer")?];
-        let table = ModelParts::new(&model)?.run(&host, |model, control| {
-            let parameters = model.parameters(&from_slots(model, parameters))?;
-            irm::block_table(model, &labels, parameters, place, control)
+        let [links, values] = ModelParts::new(&model)?.run(&host, |model, control| {
+            let parameters = model.parameters(parameters)?;
+            irm::block_tables(model, &labels, parameters, place, control)
         })?;
-        vector(table.permuted_axes([0, 2, 1]).iter().copied())
+        Ok(list!(links = matrix_list(&links)?, values = matrix_list(&values)?))
+    })
+}
+
+fn matrix_list(table: &BlockTable) -> Result<List> {
+    let pairs = table.iter().map(|(name, values)| Ok((&name[..], r_matrix(values)?)));
+    Ok(List::from_pairs(pairs.collect::<Result<Vec<_>>>()?))
+}
+
+#[extendr]
+fn core_irm_hyperparameters(model: &str, separate: bool, links: bool) -> Robj {
+    respond(|| {
+        let whole = Likelihood::named(model)?;
+        irm::hyperparameter_names(if links { whole } else { whole.without_links() }, separate)
+    })
+}
+
+/// A layer's modelled cells by `row`, `column` and `value`, which is NA if unobserved.
+#[extendr]
+fn core_irm_cells(layer: List, loops: bool, host: List) -> Robj {
+    respond(|| {
+        let parts = LayerParts::new(&layer)?;
+        let build = parts.builder()?;
+        let layer = run(&host, build)?;
+        let unobserved =
+            layer.modelled(loops, true).map(|(row, column, _)| (row, column, f64::na()));
+        let mut cells = Vec::new();
+        layer
+            .modelled(loops, false)
+            .chain(unobserved)
+            .try_for_each(|cell| memory::push(&mut cells, cell))?;
+        Ok(list!(
+            row = vector(cells.iter().map(|cell| cell.0 as i32 + 1))?,
+            column = vector(cells.iter().map(|cell| cell.1 as i32 + 1))?,
+            value = vector(cells.iter().map(|cell| cell.2))?
+        ))
     })
 }
 
@@ -127,8 +154,11 @@ fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, hos
         let fields = Fields(&cells);
         let quantity = match fields.optional("value") {
             Some(_) => Quantity::Mass(fields.reals("value")?),
-            None => fields
-                .choice("type", &[("mean", Quantity::Mean), ("probability", Quantity::Presence)])?,
+            None => match fields.get("type")? {
+                "mean" => Quantity::Mean,
+                "probability" => Quantity::Presence,
+                summary => Quantity::Summary(summary),
+            },
         };
         let places = fields.integers("layer")?.iter().zip(fields.integers("from")?);
         let places = places.zip(fields.integers("to")?).map(|((&layer, &from), &to)| {
@@ -137,23 +167,10 @@ fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, hos
         let places = memory::collect(places)?;
         let queries = Queries { relation: index(&cells, "relation")?, cells: &places, quantity };
         let means = ModelParts::new(&model)?.run(&host, |model, control| {
-            let columns = Vec::from_iter((0..parameters.ncols()).map(|at| at as f64));
-            let columns = Vec::from_iter(from_slots(model, &columns).iter().map(|&at| at as usize));
-            irm::predict(
-                model,
-                &draws,
-                parameters.select(Axis(1), &columns).view(),
-                &queries,
-                control,
-            )
+            irm::predict(model, &draws, parameters, &queries, control)
         })?;
         vector(means.into_iter())
     })
-}
-
-/// A field that counts from 1, as an index.
-fn index(list: &List, name: &str) -> Result<usize> {
-    Ok(Fields(list).get::<usize>(name)?.wrapping_sub(1))
 }
 
 extendr_module! {
@@ -163,5 +180,7 @@ extendr_module! {
     fn core_irm_coclustering;
     fn core_irm_log_joint;
     fn core_irm_blocks;
+    fn core_irm_hyperparameters;
+    fn core_irm_cells;
     fn core_irm_predict;
 }

@@ -3,18 +3,22 @@
 use extendr_api::prelude::*;
 use flowblocks_core::control::Control;
 use flowblocks_core::graph::Graph;
-use flowblocks_core::irm::{Layer, Likelihood, Model, NodeType, Relation, Shape};
+use flowblocks_core::irm::{
+    Attribute, Layer, Likelihood, Model, NodeType, Reading, Relation, Shape,
+};
 use flowblocks_core::{memory, Error, Result};
-use ndarray::{ArrayView2, ShapeBuilder};
+use ndarray::{Array2, ArrayView2, ShapeBuilder};
 
-use crate::bridge::{elements, run, Fields};
+use crate::bridge::{elements, run, vector, Fields};
 
-/// Keeps R's lists alive while their edges are borrowed.
+/// Keeps R's lists alive while their vectors are borrowed.
 pub struct ModelParts {
     types: Vec<NodeType>,
-    fixed: Vec<f64>,
-    /// Each relation, with its layers' links and missing pairs.
-    relations: Vec<(List, Vec<[List; 2]>)>,
+    relations: Vec<(List, Vec<LayerParts>)>,
+    attributes: Vec<List>,
+    /// Each hyperparameter's name and fixed value.
+    names: Vec<String>,
+    fixed: Vec<Option<f64>>,
 }
 
 impl ModelParts {
@@ -24,17 +28,17 @@ impl ModelParts {
         let mut relations = Vec::new();
         for relation in items(&model.get("relations")?)? {
             let layers = items(&Fields(&relation).get("layers")?)?;
-            let graphs = |layer| Ok([Fields(layer).get("links")?, Fields(layer).get("missing")?]);
-            relations.push((relation, layers.iter().map(graphs).collect::<Result<_>>()?));
+            relations.push((relation, layers.iter().map(LayerParts::new).collect::<Result<_>>()?));
         }
-        let mut fixed = Vec::new();
-        for nodes in items(&model.get("types")?)? {
-            fixed.extend(Fields(&nodes).reals("alpha")?);
-        }
-        for (relation, _) in &relations {
-            fixed.extend(Fields(relation).reals("fixed")?);
-        }
-        Ok(Self { types, fixed, relations })
+        let fixed = model.reals("fixed")?.iter().map(|&value| (!value.is_nan()).then_some(value));
+        let attributes = items(&model.get("attributes")?)?;
+        Ok(Self {
+            types,
+            relations,
+            attributes,
+            names: model.get("names")?,
+            fixed: fixed.collect(),
+        })
     }
 
     /// Builds the model and runs `job` on it, both off R's thread.
@@ -43,22 +47,52 @@ impl ModelParts {
         host: &List,
         job: impl FnOnce(&Model, &Control) -> Result<T> + Send,
     ) -> Result<T> {
-        let builders = self.relations.iter().map(|(relation, layers)| builder(relation, layers));
-        let builders = builders.collect::<Result<Vec<_>>>()?;
-        let (types, fixed) = (self.types, self.fixed);
+        let relations =
+            self.relations.iter().map(|(relation, layers)| relation_builder(relation, layers));
+        let relations = relations.collect::<Result<Vec<_>>>()?;
+        let attributes =
+            self.attributes.iter().map(attribute_builder).collect::<Result<Vec<_>>>()?;
+        let (types, names, fixed) = (self.types, self.names, self.fixed);
         run(host, |control| {
-            let relations = builders.into_iter().map(|build| build(control));
-            let mut model = Model::new(types, relations.collect::<Result<_>>()?)?;
-            model.fix(from_slots(&model, &fixed).into_iter().map(unless_na).collect())?;
+            let relations =
+                relations.into_iter().map(|build| build(control)).collect::<Result<_>>()?;
+            let attributes = attributes.into_iter().map(|build| build()).collect::<Result<_>>()?;
+            let mut model = Model::new(types, relations, attributes)?;
+            if model.parameter_names() != names {
+                return Err(damaged());
+            }
+            model.fix(fixed)?;
             job(&model, control)
         })
     }
 }
 
-/// Reads a relation now, and leaves the work of building it for later.
-fn builder<'a>(
+/// A layer's links and its missing pairs.
+pub struct LayerParts([List; 2]);
+
+impl LayerParts {
+    pub fn new(layer: &List) -> Result<Self> {
+        Ok(Self([Fields(layer).get("links")?, Fields(layer).get("missing")?]))
+    }
+
+    /// Reads the layer now, and leaves the work of building it for later.
+    pub fn builder<'a>(&'a self) -> Result<impl FnOnce(&Control) -> Result<Layer<'a>> + Send + 'a> {
+        let fields = Fields(&self.0[0]);
+        let (links, missing) = (fields.edges()?, Fields(&self.0[1]).edges()?);
+        let values = fields.optional("value").map(|_| fields.reals("value")).transpose()?;
+        Ok(move |control: &Control| {
+            Ok(Layer {
+                links: Graph::new(&links, control)?,
+                values,
+                missing: Graph::new(&missing, control)?,
+            })
+        })
+    }
+}
+
+fn relation_builder<'a>(
     relation: &'a List,
-    layers: &'a [[List; 2]],
+    layers: &'a [LayerParts],
 ) -> Result<impl FnOnce(&Control) -> Result<Relation> + Send + 'a> {
     let fields = Fields(relation);
     let shapes = [
@@ -66,26 +100,33 @@ fn builder<'a>(
         ("directed", Shape::Directed),
         ("two_mode", Shape::TwoMode),
     ];
-    let (likelihood, shape) =
-        (Likelihood::named(fields.get("model")?)?, fields.choice("shape", &shapes)?);
-    let node_type = |name| fields.get::<usize>(name).map(|position| position.wrapping_sub(1));
-    let types = [node_type("rows")?, node_type("columns")?];
-    let layer_type = fields.optional("layer_type").map(|_| node_type("layer_type")).transpose()?;
-    let (loops, separate_within) = (fields.get("loops")?, fields.get("separate_within")?);
-    let edges = layers
-        .iter()
-        .map(|[links, missing]| Ok([Fields(links).edges()?, Fields(missing).edges()?]));
-    let edges = edges.collect::<Result<Vec<_>>>()?;
+    let reading = Reading {
+        likelihood: Likelihood::named(fields.get("model")?)?,
+        shape: fields.choice("shape", &shapes)?,
+        loops: fields.get("loops")?,
+        unlisted_are_zero: fields.choice("unlisted", &[("zero", true), ("unobserved", false)])?,
+        classes: fields.reals("classes")?,
+    };
+    let types = [index(relation, "rows")?, index(relation, "columns")?];
+    let layer_type =
+        fields.optional("layer_type").map(|_| index(relation, "layer_type")).transpose()?;
+    let separate_within = fields.get("separate_within")?;
+    let layers = layers.iter().map(LayerParts::builder).collect::<Result<Vec<_>>>()?;
     Ok(move |control: &Control| {
-        let layers = edges.iter().map(|[links, missing]| {
-            Ok(Layer { links: Graph::new(links, control)?, missing: Graph::new(missing, control)? })
-        });
-        let layers = layers.collect::<Result<Vec<_>>>()?;
-        let mut relation = Relation::new(likelihood, types, shape, loops, &layers)?;
+        let layers = layers.into_iter().map(|build| build(control)).collect::<Result<Vec<_>>>()?;
+        let mut relation = Relation::new(reading, types, &layers)?;
         relation.layer_type = layer_type;
         relation.separate_within = separate_within;
         Ok(relation)
     })
+}
+
+fn attribute_builder(attribute: &List) -> Result<impl FnOnce() -> Result<Attribute> + Send + '_> {
+    let fields = Fields(attribute);
+    let (likelihood, node_type) =
+        (Likelihood::named(fields.get("model")?)?, index(attribute, "type")?);
+    let (values, classes) = (fields.reals("values")?, fields.reals("classes")?);
+    Ok(move || Attribute::new(likelihood, node_type, values, classes))
 }
 
 pub fn node_type(list: &List) -> Result<NodeType> {
@@ -122,29 +163,16 @@ pub fn matrix<'a, T>(object: &Robj, values: Option<&'a [T]>) -> Result<ArrayView
     ArrayView2::from_shape((rows as usize, columns as usize).f(), values).map_err(|_| damaged())
 }
 
-/// R keeps five slots for each relation. For each slot, the hyperparameter that fills it.
-pub fn slots(model: &Model) -> Vec<Option<usize>> {
-    let mut slots = Vec::new();
-    for (at, name) in model.parameter_names().iter().enumerate() {
-        match name.as_str() {
-            "alpha" => slots.push(Some(at)),
-            "a" => slots.extend([Some(at), Some(at + 1), Some(at), Some(at + 1), None]),
-            "a_between" => slots.extend((at..at + 4).map(Some).chain([None])),
-            "gamma" => *slots.last_mut().expect("a relation") = Some(at),
-            _ => {}
-        }
-    }
-    slots
+pub fn r_matrix(values: &Array2<f64>) -> Result<Robj> {
+    let mut matrix = vector(values.t().iter().copied())?;
+    let dim = [values.nrows() as i32, values.ncols() as i32];
+    matrix.set_attrib("dim", dim).expect("the vector has that many values");
+    Ok(matrix)
 }
 
-pub fn from_slots(model: &Model, values: &[f64]) -> Vec<f64> {
-    let filled = Vec::from_iter(slots(model).into_iter().zip(values));
-    let value = |at| filled.iter().find(|slot| slot.0 == Some(at)).map(|slot| *slot.1);
-    (0..model.parameter_names().len()).filter_map(value).collect()
-}
-
-fn unless_na(value: f64) -> Option<f64> {
-    Some(value).filter(|value| !value.is_nan())
+/// A field that counts from 1, as an index.
+pub fn index(list: &List, name: &str) -> Result<usize> {
+    Ok(Fields(list).get::<usize>(name)?.wrapping_sub(1))
 }
 
 fn damaged() -> Error {

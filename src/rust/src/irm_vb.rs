@@ -4,10 +4,10 @@ use extendr_api::prelude::*;
 use flowblocks_core::irm::vb::{self, Solution, Stopping};
 use flowblocks_core::irm::Start;
 use flowblocks_core::Result;
-use ndarray::{Array2, ArrayView2};
+use ndarray::ArrayView2;
 
 use crate::bridge::{respond, run, vector, Fields};
-use crate::irm_model::{indices, items, label_sets, matrix, slots, ModelParts};
+use crate::irm_model::{indices, items, label_sets, matrix, r_matrix, ModelParts};
 
 /// Solves from each of `starts`.
 #[extendr]
@@ -24,36 +24,23 @@ fn core_irm_vb(model: List, settings: List, starts: List, host: List) -> Robj {
             None => Ok(Start::Search),
         };
         let starts = items(&starts)?.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let (solutions, slots) = ModelParts::new(&model)?.run(&host, |model, control| {
-            Ok((vb::solve(model, &stopping, &starts, control)?, slots(model)))
-        })?;
-        solutions
-            .into_iter()
-            .map(|one| solution_list(one, &slots))
-            .collect::<Result<Vec<_>>>()
-            .map(List::from_values)
+        let solutions = ModelParts::new(&model)?
+            .run(&host, |model, control| vb::solve(model, &stopping, &starts, control))?;
+        solutions.into_iter().map(solution_list).collect::<Result<Vec<_>>>().map(List::from_values)
     })
 }
 
-fn solution_list(solution: Solution, slots: &[Option<usize>]) -> Result<List> {
+fn solution_list(solution: Solution) -> Result<List> {
     let memberships = solution.memberships.iter().map(r_matrix).collect::<Result<Vec<_>>>()?;
     Ok(list!(
         soft = List::from_values(memberships),
         rates = r_matrix(&solution.rates)?,
-        parameters =
-            Vec::from_iter(slots.iter().map(|at| at.map_or(1.0, |at| solution.parameters[at]))),
+        parameters = solution.parameters.to_vec(),
         bound = solution.bound,
         changes = vector(solution.changes.into_iter())?,
         warmup = solution.warmup as i32,
         converged = solution.converged
     ))
-}
-
-fn r_matrix(values: &Array2<f64>) -> Result<Robj> {
-    let mut matrix = vector(values.t().iter().copied())?;
-    let dim = [values.nrows() as i32, values.ncols() as i32];
-    matrix.set_attrib("dim", dim).expect("the vector has that many values");
-    Ok(matrix)
 }
 
 /// `ends` holds the soft memberships of the rows and, in two-mode data, of the columns.

@@ -12,6 +12,10 @@ fits <- list(
   mcl = mcl(edges, overlap = "keep", keep = "steps"),
   sweep = mcl_sweep(edges, 2:3),
   irm = irm_gibbs(edges, 4, 2, 2, missing = pairs),
+  valued = irm_gibbs(
+    transform(edges, weight = c(1, -1, 2, 1, 1, -1, 1)), 4, 2, 2, model = "categorical",
+    attributes = data.frame(name = letters[1:6], age = c(1:5, NA), job = c("x", "y"))
+  ),
   vb = irm_vb(edges, starts = 1),
   cv = irm_cv(edges, "bernoulli", 2, sweeps = 2, warmup = 0, chains = 1)
 )
@@ -49,7 +53,7 @@ calls <- alist(
   irm_diagnostics = irm_diagnostics(fit = fits$irm),
   irm_cluster_counts = irm_cluster_counts(fit = fits$irm),
   coclustering.default = coclustering(fit = fits$irm),
-  block_matrix.default = block_matrix(fit = fits$irm),
+  block_matrix = block_matrix(fit = fits$irm),
 
   print.flowblocks_mcl = print(x = fits$mcl),
   summary.flowblocks_mcl = summary(object = fits$mcl),
@@ -81,7 +85,6 @@ calls <- alist(
   summary.flowblocks_irm_vb = summary(object = fits$vb),
   predict.flowblocks_irm_vb = predict(object = fits$vb, pairs = pairs),
   coclustering.flowblocks_irm_vb = coclustering(fit = fits$vb),
-  block_matrix.flowblocks_irm_vb = block_matrix(fit = fits$vb),
   tidy.flowblocks_irm_vb = tidy(x = fits$vb),
   glance.flowblocks_irm_vb = glance(x = fits$vb),
   augment.flowblocks_irm_vb = augment(x = fits$vb),
@@ -117,7 +120,13 @@ fit_calls <- alist(
   irm_gibbs(x = edges, sweeps = 2, warmup = 0, chains = 1, given = fits$mcl),
   irm_vb(x = edges, init = fits$vb),
   block_matrix(fit = fits$irm, membership = fits$mcl),
-  tidy(x = fits$vb, what = "parameters")
+  block_matrix(fit = fits$vb),
+  tidy(x = fits$vb, what = "parameters"),
+  print(x = fits$valued),
+  tidy(x = fits$valued, what = "attributes"),
+  tidy(x = fits$valued, what = "blocks"),
+  predict(object = fits$valued, pairs = pairs, type = "classes"),
+  ggplot2::autoplot(object = fits$valued)
 )
 
 # Calls that take any graph `x` of `n` nodes.
@@ -128,7 +137,15 @@ graph_calls <- alist(
   partition_scores(x, rep(1, n)), irm_log_joint(x, rep(1, n), model = "poisson"),
   irm_gibbs(x, 4, 1, 2), irm_gibbs(x, 4, 1, 2, model = "poisson", two_mode = TRUE),
   irm_gibbs(list(x, x), 4, 1, 2, model = "degree_corrected", cluster_relations = TRUE),
+  irm_gibbs(x, 4, 1, 2, model = "negative_binomial"),
+  irm_gibbs(x, 4, 1, 2, model = "lognormal", attributes = data.frame(age = seq_len(n))),
   irm_vb(x, starts = 1), irm_cv(x, folds = 2, sweeps = 2, warmup = 0, chains = 1)
+)
+
+# The same, for models that take negative weights and text, which are faults elsewhere.
+signed_calls <- alist(
+  irm_gibbs(x, 4, 1, 2, model = "gaussian"), irm_gibbs(list(x, x), 4, 1, 2, model = "categorical"),
+  irm_cv(x, "gaussian", 2, sweeps = 2, warmup = 0, chains = 1)
 )
 
 absurd_calls <- alist(

@@ -36,7 +36,8 @@ try_values <- function(name, argument, values, expected) {
 }
 
 try_graphs <- function() {
-  for (call in graph_calls) {
+  for (call in c(graph_calls, signed_calls)) {
+    is_signed <- deparse1(call) %in% vapply(signed_calls, deparse1, "")
     for (name in names(odd_graphs)) {
       data <- list(x = odd_graphs[[name]]$x, n = odd_graphs[[name]]$nodes)
       label <- paste(deparse1(call), "on", name)
@@ -45,7 +46,7 @@ try_graphs <- function() {
     }
     for (name in names(broken_graphs)) {
       data <- list(x = broken_graphs[[name]], n = 3)
-      try_case(paste(deparse1(call), "on", name), call, "refusal", data)
+      try_case(paste(deparse1(call), "on", name), call, c("refusal", "either")[1 + is_signed], data)
     }
   }
   for (name in names(Filter(function(known) !is.na(known$clusters), odd_graphs))) {

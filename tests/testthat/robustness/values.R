@@ -112,7 +112,12 @@ damage <- function(x, path, how) {
 }
 
 first_is <- function(value) {
-  function(field) if (is.atomic(field) && length(field) > 0) replace(field, 1, value) else field
+  function(field) {
+    if (is.factor(field)) {
+      return(structure(replace(unclass(field), 1, value), class = "factor"))
+    }
+    if (is.atomic(field) && length(field) > 0) replace(field, 1, value) else field
+  }
 }
 
 damages <- list(

@@ -30,10 +30,14 @@ mod tests;
 pub mod vb;
 
 pub use family::Likelihood;
-pub use model::{Layer, Model, NodeType, Parameters, Relation, Shape};
+pub use model::{
+    hyperparameter_names, Attribute, Layer, Model, NodeType, Parameters, Reading, Relation, Shape,
+};
+pub use posterior::blocks::{block_tables, BlockTable};
 pub use posterior::draws::Draws;
 pub use posterior::estimate::point_estimate;
-pub use posterior::predict::{block_table, predict, Quantity, Queries};
+pub use posterior::predict::predict;
+pub use posterior::queries::{Quantity, Queries};
 pub use run::chain::{run_chains, Record, Schedule};
 pub use run::start::Start;
 pub use state::log_joint;

@@ -121,9 +121,22 @@ pub fn ln_rising_short(start: f64, steps: f64) -> f64 {
     steps * (ln(middle) - series)
 }
 
+/// `ln Beta(a, b)`, whose three Stirling series share their logs. Its error grows with `a`, but not
+/// with `b`.
 #[inline(always)]
 pub fn ln_beta(a: f64, b: f64) -> f64 {
-    ln_gamma_over(a, 1.0) - ln_rising(b, a)
+    let (x, y, z) = (a + 6.0, b + 6.0, a + b + 6.0);
+    let inverse = 1.0 / (x * y * z);
+    let (over_x, over_y, over_z) = (y * z * inverse, x * z * inverse, x * y * inverse);
+    // ln(y / z), with what rounding takes from a ratio near 1 put back.
+    let ratio = y * over_z;
+    let ln_ratio = ln(ratio) + ((1.0 - ratio) - a * over_z);
+    let shifts = rising_six(a + b) / (rising_six(a) * rising_six(b));
+    (x - 0.5) * ln(x * over_z)
+        + (y - 0.5) * ln_ratio
+        + ln(z * z * (z * z) * (z * z.sqrt()) * shifts)
+        + (LN_SQRT_2PI - 6.0 + stirling_tail(over_x) + stirling_tail(over_y)
+            - stirling_tail(over_z))
 }
 
 #[cfg(test)]
@@ -158,6 +171,8 @@ mod tests {
             let tolerance = 1e-10 + 1e-13 * (a + b);
             assert!((ln_gamma_over(a, b) - ln_gamma(a) + a * b.ln()).abs() < tolerance, "{a} {b}");
             assert!((ln_rising(a, b) - ln_gamma(a + b) + ln_gamma(a)).abs() < tolerance, "{a} {b}");
+            let beta = ln_gamma(a) + ln_gamma(b) - ln_gamma(a + b);
+            assert!((ln_beta(a, b) - beta).abs() < tolerance, "{a} {b}");
             let short = ln_rising_short(a, b) - ln_rising(a, b);
             assert!(!is_short_rise(a, b) || short.abs() < 1e-10 + 1e-11 * b, "{a} {b}");
             assert!(a < LARGE || (ln_gamma_large(a) - ln_gamma(a)).abs() < tolerance, "{a}");
@@ -167,6 +182,7 @@ mod tests {
     #[test]
     fn rises_stay_accurate_for_huge_blocks() {
         let b = 1e15;
+        assert!((ln_beta(2.0, b) + b.ln() + (b + 1.0).ln()).abs() < 1e-10);
         assert!((ln_rising(b, 2.0) - b.ln() - (b + 1.0).ln()).abs() < 1e-10);
     }
 }

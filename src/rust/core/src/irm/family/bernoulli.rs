@@ -30,12 +30,25 @@ impl Family for Bernoulli {
         Ok(f64::from(value != 0.0))
     }
 
+    fn add(&self, link: f64, statistics: &mut [f64]) {
+        statistics[0] += 1.0;
+        statistics[1] += link;
+    }
+
     fn log_normalisers(&self, prior: &[f64], blocks: &[Line], added: &[f64], out: &mut [Line]) {
         log_normalisers([prior[0], prior[1]], blocks, added, out);
     }
 
     fn log_cell_factor(&self, _: &[f64], _: f64) -> f64 {
         0.0
+    }
+
+    fn summaries(&self) -> Vec<String> {
+        vec!["mean".into()]
+    }
+
+    fn summarise(&self, prior: &[f64], statistics: &[f64], _: usize) -> f64 {
+        (prior[0] + statistics[1]) / (prior[0] + prior[1] + statistics[0])
     }
 }
 

@@ -1,8 +1,18 @@
 //! The statistics of any number of blocks.
 
 use super::Family;
-use crate::numeric::lines::{add_scaled, Line, LANES};
+use crate::numeric::lines::{add_scaled, Line, Reals, LANES};
 use crate::{memory, Result};
+
+/// One block's statistics, among blocks that are laid out for [`Family::log_normalisers`].
+#[inline(always)]
+pub fn statistics_of(
+    blocks: &[Line],
+    width: usize,
+    block: usize,
+) -> impl Iterator<Item = f64> + '_ {
+    blocks[block / LANES * width..][..width].iter().map(move |line| line[block % LANES])
+}
 
 /// Laid out for [`Family::log_normalisers`]. The last line is padded with empty blocks.
 #[derive(Clone)]
@@ -32,6 +42,13 @@ impl BlockList {
         }
         self.len += 1;
         Ok(())
+    }
+
+    /// Each block's `ln Z`.
+    pub fn log_normalisers(&self, family: &dyn Family, prior: &[f64]) -> Result<Reals> {
+        let mut out = Reals::zeros(self.len)?;
+        family.log_normalisers(prior, &self.lines, &self.zeros, &mut out.lines);
+        Ok(out)
     }
 
     /// Adds `times` the blocks of a list of the same length.

@@ -5,11 +5,15 @@
 //! normaliser of the posterior, the cells have the probability `Z(statistics) / Z(0)`, times a
 //! factor for each cell that no partition changes.
 
-mod bernoulli;
+pub mod bernoulli;
+mod categorical;
+mod gaussian;
 mod list;
-mod poisson;
+mod lognormal;
+mod negative_binomial;
+pub mod poisson;
 
-pub use list::BlockList;
+pub use list::{statistics_of, BlockList};
 
 use crate::numeric::lines::Line;
 use crate::{Error, Result};
@@ -47,12 +51,19 @@ pub trait Family: Send + Sync {
     fn width(&self) -> usize;
     /// The form in which a cell's value is stored, or an error if it cannot occur.
     fn encode(&self, value: f64) -> Result<f64>;
+    /// Adds an encoded cell to a block's statistics.
+    fn add(&self, cell: f64, statistics: &mut [f64]);
 
     /// Sets `ln Z` of each block, once `added` is added to its statistics. `blocks` has a line for
     /// each statistic of the first blocks, then of the next, and so on.
     fn log_normalisers(&self, prior: &[f64], blocks: &[Line], added: &[f64], out: &mut [Line]);
     /// The log of an encoded cell's own factor.
     fn log_cell_factor(&self, prior: &[f64], cell: f64) -> f64;
+
+    /// Names what [`Self::summarise`] gives. The first is the mean of a cell.
+    fn summaries(&self) -> Vec<String>;
+    /// One of the summaries of a block's posterior, in the units of the data.
+    fn summarise(&self, prior: &[f64], statistics: &[f64], summary: usize) -> f64;
 }
 
 /// The families that the bounded term in `terms::counts` knows.
@@ -74,20 +85,42 @@ impl Kernel {
     }
 }
 
-/// What a user calls a model.
+/// The observed values of a relation or an attribute, which default priors follow.
+pub struct Observed<'a> {
+    pub values: Vec<f64>,
+    /// How many more cells are 0.
+    pub zeros: f64,
+    /// The values that can occur, rising, if they are a few classes.
+    pub classes: &'a [f64],
+}
+
+pub type MakeFamily = fn(Observed) -> Result<Box<dyn Family>>;
+
+/// What a user calls a model. With both parts, the family is that of the links' values.
+#[derive(Clone, Copy)]
 pub struct Likelihood {
-    pub(super) kernel: Kernel,
+    pub(super) kernel: Option<Kernel>,
+    pub(super) family: Option<MakeFamily>,
 }
 
 impl Likelihood {
     pub fn named(name: &str) -> Result<Self> {
-        let kernel = match name {
-            "bernoulli" => Kernel::Bernoulli,
-            "poisson" => Kernel::Poisson,
-            "degree_corrected" => Kernel::DegreeCorrected,
+        let (kernel, family): (_, Option<MakeFamily>) = match name {
+            "bernoulli" => (Some(Kernel::Bernoulli), None),
+            "poisson" => (Some(Kernel::Poisson), None),
+            "degree_corrected" => (Some(Kernel::DegreeCorrected), None),
+            "negative_binomial" => (None, Some(negative_binomial::family)),
+            "gaussian" => (None, Some(gaussian::family)),
+            "lognormal" => (Some(Kernel::Bernoulli), Some(lognormal::family)),
+            "categorical" => (Some(Kernel::Bernoulli), Some(categorical::family)),
             _ => return Err(Error::Invalid("The model is unknown.".into())),
         };
-        Ok(Self { kernel })
+        Ok(Self { kernel, family })
+    }
+
+    /// What an attribute takes of it.
+    pub fn without_links(self) -> Self {
+        Self { kernel: None, ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Some of a relation's cells, listed under the node at each end.
 
+use crate::irm::family::Family;
 use crate::{memory, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,6 +82,13 @@ impl Cells {
             starts[node + 1] += 1;
         });
         Ok(Self { sides, undirected })
+    }
+
+    pub fn encoded(mut self, family: &dyn Family) -> Result<Self> {
+        for cell in self.sides.iter_mut().flat_map(|side| &mut side.cells) {
+            cell.value = family.encode(cell.value)?;
+        }
+        Ok(self)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -3,11 +3,14 @@
 mod cells;
 mod priors;
 mod relation;
+mod values;
 
 pub use cells::{Cell, Cells, Shape};
-pub use priors::{Parameters, Priors, BETWEEN, HYPER_RANGE, WITHIN};
-pub use relation::{Layer, Relation};
+pub use priors::{hyperparameter_names, Parameters, Priors, BETWEEN, HYPER_RANGE, WITHIN};
+pub use relation::{Layer, Reading, Relation};
+pub use values::{Attribute, Values};
 
+use super::family::Family;
 use crate::{Error, Result};
 
 /// Nodes that share one partition.
@@ -22,8 +25,12 @@ pub struct NodeType {
 pub struct Model {
     pub(super) types: Vec<NodeType>,
     pub(super) relations: Vec<Relation>,
-    /// One for each relation.
+    pub(super) attributes: Vec<Attribute>,
+    /// One for each relation's links and then its values, as far as it has them, and then one for
+    /// each attribute.
     pub(super) priors: Vec<Priors>,
+    /// Wide priors that suit the data, whatever is fixed.
+    pub(super) first_parameters: Parameters,
     /// The name of each of the [`Parameters`], and its value unless it is learned.
     names: Vec<String>,
     pub(super) fixed: Vec<Option<f64>>,
@@ -31,7 +38,11 @@ pub struct Model {
 
 impl Model {
     /// A model that learns every hyperparameter.
-    pub fn new(types: Vec<NodeType>, relations: Vec<Relation>) -> Result<Self> {
+    pub fn new(
+        types: Vec<NodeType>,
+        relations: Vec<Relation>,
+        attributes: Vec<Attribute>,
+    ) -> Result<Self> {
         let has_size = |index: usize, size| types.get(index).is_some_and(|t| t.size == size);
         let uses = |index: usize| {
             let roles = relations.iter().flat_map(|r| r.types.into_iter().chain(r.layer_type));
@@ -50,14 +61,30 @@ impl Model {
                 && r.is_one_mode() == (r.types[0] == r.types[1])
                 && r.layer_type.is_none_or(|t| has_size(t, r.layer_count) && uses(t) == 1)
         };
-        if !types.iter().all(sound_type) || !relations.iter().all(sound_relation) {
+        if !types.iter().all(sound_type)
+            || !relations.iter().all(sound_relation)
+            || !attributes.iter().all(|own| has_size(own.node_type, own.values.len()))
+        {
             return Err(damaged());
         }
         let mut names = vec![String::from("alpha"); types.len()];
-        let priors =
-            relations.iter().map(|r| Priors::new(r.kernel.family(), r.separate_within, &mut names));
-        let priors = priors.collect();
-        Ok(Self { types, relations, priors, fixed: vec![None; names.len()], names })
+        let (mut priors, mut first) = (Vec::new(), vec![1.0; types.len()]);
+        let mut add = |family: &dyn Family, separate: bool, mean: f64| {
+            let own = Priors::new(family, separate, &mut names);
+            first.resize(names.len(), 1.0);
+            own.set(&family.first_prior(mean), &mut first);
+            priors.push(own);
+        };
+        for relation in &relations {
+            let of_values = relation.values.as_ref().map(|values| &*values.family);
+            for family in relation.kernel.map(|kernel| kernel.family()).into_iter().chain(of_values)
+            {
+                add(family, relation.separate_within, relation.density());
+            }
+        }
+        attributes.iter().for_each(|attribute| add(&*attribute.family, false, 1.0));
+        let (first_parameters, fixed) = (Parameters(first), vec![None; names.len()]);
+        Ok(Self { types, relations, attributes, priors, first_parameters, names, fixed })
     }
 
     pub fn parameter_names(&self) -> &[String] {
@@ -78,17 +105,12 @@ impl Model {
         Ok(Parameters(values.to_vec()))
     }
 
-    /// Wide priors that suit the data, whatever is fixed.
-    pub(super) fn first_parameters(&self) -> Parameters {
-        let mut values = vec![1.0; self.names.len()];
-        for (relation, priors) in self.relations.iter().zip(&self.priors) {
-            priors.set(&relation.kernel.family().first_prior(relation.density()), &mut values);
-        }
-        Parameters(values)
-    }
-
     pub(super) fn with_fixed(&self, values: &Parameters) -> Parameters {
         Parameters(self.fixed.iter().zip(values.iter()).map(|(own, &v)| own.unwrap_or(v)).collect())
+    }
+
+    pub(super) fn has_values(&self) -> bool {
+        self.relations.iter().any(|relation| relation.values.is_some())
     }
 
     /// Whether the nodes of this type are a relation's layers.

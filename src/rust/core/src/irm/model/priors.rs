@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, Range, RangeInclusive};
 
-use crate::irm::family::{Family, Hyperparameter, Role};
+use crate::irm::family::{Family, Hyperparameter, Likelihood, Observed, Role};
+use crate::Result;
 
 /// Every hyperparameter lies in this range, which keeps products of them finite.
 pub const HYPER_RANGE: RangeInclusive<f64> = 1e-10..=1e10;
@@ -21,6 +22,19 @@ impl Deref for Parameters {
     fn deref(&self) -> &[f64] {
         &self.0
     }
+}
+
+/// The names of a likelihood's hyperparameters, in the order of a relation's [`Parameters`].
+pub fn hyperparameter_names(likelihood: Likelihood, separate: bool) -> Result<Vec<String>> {
+    let observed = Observed { values: Vec::new(), zeros: 0.0, classes: &[] };
+    let of_values = likelihood.family.map(|make| make(observed)).transpose()?;
+    let mut names = Vec::new();
+    for family in
+        likelihood.kernel.map(|kernel| kernel.family()).into_iter().chain(of_values.as_deref())
+    {
+        Priors::new(family, separate, &mut names);
+    }
+    Ok(names)
 }
 
 /// Where one term's hyperparameters lie among the [`Parameters`].

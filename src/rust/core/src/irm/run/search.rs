@@ -29,6 +29,10 @@ const FIRST_ROUNDS: usize = 14;
 const LATER_ROUNDS: usize = 8;
 const GENERATION_ROUNDS: usize = 4;
 
+/// A guess at a split goes by links or by values, and only one of them may show it.
+const TRIES_WITH_VALUES: usize = 3;
+const FEW_CLUSTERS: usize = 12;
+
 /// A smaller gain in log joint only undoes the noise of the last sweep.
 const CLEAR_GAIN: f64 = 15.0;
 
@@ -88,6 +92,7 @@ impl Fresh<'_> {
     /// Returns whether the partition has settled, with hardly a node in doubt.
     fn descend(&mut self, most_rounds: usize, rng: &mut Generator) -> Result<bool> {
         let nodes: usize = self.model.types.iter().map(|nodes| nodes.size).sum();
+        let tries = if self.model.has_values() { TRIES_WITH_VALUES } else { 1 };
         let (mut rounds, mut calm_rounds) = (0, 0);
         let mut fewest = vec![usize::MAX; self.partitions.len()];
         while rounds < most_rounds {
@@ -105,7 +110,7 @@ impl Fresh<'_> {
                     + if shrinking {
                         0
                     } else {
-                        split_each(clusters, rng)? + redeal_some(clusters, rng)?
+                        split_each(clusters, tries, rng)? + redeal_some(clusters, rng)?
                     };
                 Ok(())
             })?;
@@ -209,12 +214,13 @@ fn merge_best(clusters: &mut dyn Clusters) -> Result<Vec<f64>> {
     Ok(gains)
 }
 
-/// Tries to split each cluster once, and returns how often that clearly paid.
-fn split_each(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize> {
+/// Tries to split each cluster once, and returns how often that clearly paid. While clusters are
+/// few, each gets several `tries`.
+fn split_each(clusters: &mut dyn Clusters, tries: usize, rng: &mut Generator) -> Result<usize> {
     let slots = Vec::from_iter(clusters.partition().clusters());
     let mut regrouper = Regrouper::new(clusters)?;
     let mut splits = 0;
-    for slot in slots {
+    for &slot in slots.iter().cycle().take(slots.len().max(tries * slots.len().min(FEW_CLUSTERS))) {
         regrouper.make_room()?;
         let anchors = Vec::from_iter(regrouper.members(slot).choose_multiple(rng, 2).copied());
         if let [first, second] = anchors[..] {
@@ -280,7 +286,7 @@ pub fn scatter(model: &Model, rng: &mut Generator) -> Result<Vec<Vec<u32>>> {
         for relation in &model.relations {
             for side in relation.sides_of(index) {
                 let other = relation.types[1 - side];
-                for cell in relation.links.of(side, node) {
+                for cell in relation.listed().of(side, node) {
                     if labels[other][cell.node as usize] == UNREACHED {
                         labels[other][cell.node as usize] = labels[index][node] ^ 1;
                         queue.push_back((other, cell.node as usize));

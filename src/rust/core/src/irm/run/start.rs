@@ -31,7 +31,7 @@ impl Start {
         };
         let labels =
             labels.iter().zip(&model.types).map(|(labels, nodes)| obey_given(labels, nodes));
-        let (labels, guess) = (labels.collect::<Result<Vec<_>>>()?, model.first_parameters());
+        let (labels, guess) = (labels.collect::<Result<Vec<_>>>()?, model.first_parameters.clone());
         let parameters = model.with_fixed(earlier.unwrap_or(&guess));
         let mut state;
         if matches!(self, Self::Search) {

@@ -3,9 +3,14 @@
 //! A term keeps *sums* that are always current, and may *cache* what follows from them. `state`
 //! alone calls the methods that need a cache, and refreshes it first.
 
+mod attribute;
 pub mod counts;
+pub mod exact;
+mod table;
 
+use self::attribute::Attributed;
 use self::counts::Counts;
+use self::exact::Exact;
 use super::family::{BlockList, Family};
 use super::model::{Model, Priors, Relation};
 use super::partition::Partition;
@@ -48,7 +53,7 @@ pub trait Term<'a> {
     ) -> Result<Vec<BlockLists>>;
     /// What the log likelihood has beside the blocks' marginals, as a function of the family's
     /// hyperparameters and up to a constant.
-    fn log_cell_factors<'s>(&'s self, partitions: &'s [Partition]) -> CellFactors<'s>;
+    fn log_cell_factors<'s>(&'s self, partitions: &'s [Partition]) -> OfPrior<'s>;
 
     /// Recomputes the cache, as far as it concerns this slot.
     fn refresh(&mut self, partitions: &[Partition], node_type: usize, slot: usize);
@@ -82,28 +87,52 @@ pub trait Term<'a> {
     fn add_bounds(&mut self, partitions: &[Partition], node: Node, scores: &mut [Line]) -> f64;
 }
 
-pub type CellFactors<'s> = Box<dyn Fn(&[f64]) -> f64 + 's>;
+/// A function of a family's hyperparameters.
+pub type OfPrior<'s> = Box<dyn Fn(&[f64]) -> f64 + 's>;
 
 /// All of a model's terms.
 pub struct Terms<'a> {
     pub counts: Vec<Counts<'a>>,
+    pub exact: Vec<Exact<'a>>,
+    attributes: Vec<Attributed<'a>>,
 }
 
 impl<'a> Terms<'a> {
     /// They have no hyperparameters and no tables yet.
     pub fn new(model: &'a Model) -> Self {
-        let relations = model.relations.iter().zip(&model.priors);
-        Self { counts: relations.map(|(relation, priors)| Counts::new(relation, priors)).collect() }
+        let mut priors = model.priors.iter();
+        let mut next = || priors.next().expect("priors for each term");
+        let (mut counts, mut exact) = (Vec::new(), Vec::new());
+        for relation in &model.relations {
+            counts.extend(relation.kernel.map(|kernel| Counts::new(relation, kernel, next())));
+            exact.extend(
+                relation.values.as_ref().map(|values| Exact::new(relation, values, next())),
+            );
+        }
+        let attributes = model.attributes.iter().map(|own| Attributed::new(own, next())).collect();
+        Self { counts, exact, attributes }
+    }
+
+    /// The terms of one relation's links and of its values.
+    pub fn of(&self, relation: &Relation) -> (Option<&Counts<'a>>, Option<&Exact<'a>>) {
+        (
+            self.counts.iter().find(|term| std::ptr::eq(term.blocks.relation, relation)),
+            self.exact.iter().find(|term| std::ptr::eq(term.blocks.relation, relation)),
+        )
     }
 
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = &dyn Term<'a>> {
-        self.counts.iter().map(|term| term as &dyn Term)
+        let counts = self.counts.iter().map(|term| term as &dyn Term);
+        let exact = self.exact.iter().map(|term| term as &dyn Term);
+        counts.chain(exact).chain(self.attributes.iter().map(|term| term as &dyn Term))
     }
 
     #[inline(always)]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut dyn Term<'a>> {
-        self.counts.iter_mut().map(|term| term as &mut dyn Term)
+        let counts = self.counts.iter_mut().map(|term| term as &mut dyn Term);
+        let exact = self.exact.iter_mut().map(|term| term as &mut dyn Term);
+        counts.chain(exact).chain(self.attributes.iter_mut().map(|term| term as &mut dyn Term))
     }
 }
 
@@ -120,10 +149,10 @@ fn each_block<'p>(
     relation: &'p Relation,
     partitions: &'p [Partition],
 ) -> impl Iterator<Item = ([usize; 2], usize)> + 'p {
-    let [rows, columns] = relation.types.map(|node_type| &partitions[node_type]);
+    let [rows, columns] = relation.ends(0, partitions);
     columns.clusters().flat_map(move |column| {
         let rows =
             rows.clusters().filter(move |&row| relation.shape.side_count() == 2 || row <= column);
-        rows.map(move |row| ([row, column], usize::from(row == relation.diagonal(column))))
+        rows.map(move |row| ([row, column], relation.place_of([row, column])))
     })
 }

@@ -66,7 +66,10 @@ pub fn solve(
     control: &Control,
 ) -> Result<Vec<Solution>> {
     match &model.relations[..] {
-        [one] if one.kernel == Kernel::Bernoulli && one.layer_count == 1 => {}
+        [one]
+            if one.kernel == Some(Kernel::Bernoulli)
+                && one.layer_count == 1
+                && model.priors.len() == 1 => {}
         _ => return Err(damaged()),
     }
     let searches = starts.iter().filter(|start| matches!(start, Start::Search)).count();

@@ -156,7 +156,7 @@ impl<'a> Blocks<'a> {
 
     /// Extends the priors' tables over the present blocks, if that is cheap beside a sweep.
     pub fn tabulate(&mut self, partitions: &[Partition]) -> Result<()> {
-        let [rows, columns] = self.ends(0, partitions);
+        let [rows, columns] = self.relation.ends(0, partitions);
         let visits =
             rows.labels.len() * columns.width() * self.group_sizes.len() * self.sides.len();
         let affordable = (visits / 24).min(LONGEST_TABLE) as f64;
@@ -171,12 +171,6 @@ impl<'a> Blocks<'a> {
             .try_for_each(|prior| prior.extend(links, pairs))
     }
 
-    /// The partitions of a side's own nodes and of those at the other end.
-    #[inline(always)]
-    pub fn ends<'p>(&self, side: usize, partitions: &'p [Partition]) -> [&'p Partition; 2] {
-        [&partitions[self.relation.types[side]], &partitions[self.relation.types[1 - side]]]
-    }
-
     /// Counts everything afresh, with each layer in its group.
     pub fn recount(&mut self, partitions: &[Partition], groups: Vec<u32>) -> Result<()> {
         let relation = self.relation;
@@ -186,7 +180,7 @@ impl<'a> Blocks<'a> {
         self.sides.clear();
         self.degrees.clear();
         for side in 0..relation.shape.side_count() {
-            let [own, other] = self.ends(side, partitions);
+            let [own, other] = self.relation.ends(side, partitions);
             self.sides.push(Table::new(
                 self.group_sizes.len(),
                 other.width(),
@@ -217,7 +211,7 @@ impl<'a> Blocks<'a> {
 
     /// Adds the cells' counts, times `links` and `missing`, to those two totals.
     fn count_cells(&mut self, cells: &Cells, partitions: &[Partition], [links, missing]: [f64; 2]) {
-        let [rows, columns] = self.ends(0, partitions);
+        let [rows, columns] = self.relation.ends(0, partitions);
         let mirror = self.relation.mirror(0);
         cells.iter().for_each(|(row, cell)| {
             let (group, column) = (self.groups[cell.layer as usize] as usize, cell.node as usize);
@@ -250,7 +244,7 @@ impl<'a> Blocks<'a> {
         group: usize,
         [row, column]: [usize; 2],
     ) -> (&BlockPrior, (f64, f64)) {
-        let [rows, columns] = self.ends(0, partitions);
+        let [rows, columns] = self.relation.ends(0, partitions);
         let (prior, table, at, pairs) = if row == column && self.relation.is_one_mode() {
             let pairs = self.relation.pairs_within()(rows.sizes[row]);
             (&self.within().prior, &self.diagonal, self.diagonal.start(group, 0) + row, pairs)
@@ -288,13 +282,13 @@ impl<'a> Blocks<'a> {
         // An undirected table holds each block twice.
         let share = self.sides.len() as f64 / 2.0;
         let weights = self.degrees.iter().enumerate().map(|(side, degrees)| {
-            degrees.log_marginal(self.ends(side, partitions)[0])(self.gamma)
+            degrees.log_marginal(self.relation.ends(side, partitions)[0])(self.gamma)
         });
         share * total(&self.sides[0], &self.between)
             + total(&self.diagonal, self.within())
             + weights.sum::<f64>()
             + self.relation.log_constant
-            + self.relation.log_constant_of(&self.imputed)
+            + self.relation.log_constant_of(self.kernel, &self.imputed)
     }
 
     /// Recomputes the cached terms of one slot of a type, in time proportional to a column.
@@ -330,7 +324,7 @@ vectorized! {
         slot: usize,
         batch: &mut Batch,
     ) {
-        let [own, other] = blocks.ends(side, partitions);
+        let [own, other] = blocks.relation.ends(side, partitions);
         let (mirror, width) = (blocks.relation.mirror(side), other.width());
         let other_sizes = &other.sizes[..width];
         for (group, &layers) in blocks.group_sizes.iter().enumerate() {

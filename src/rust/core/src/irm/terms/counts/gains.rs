@@ -16,7 +16,7 @@ vectorized! {
         slot: usize,
         batch: &mut Batch,
     ) -> f64 {
-        let [own, other] = blocks.ends(side, partitions);
+        let [own, other] = blocks.relation.ends(side, partitions);
         let (table, width) = (&blocks.sides[blocks.relation.mirror(side)], other.width());
         let (size, sizes) = (own.sizes[slot], &other.sizes[..width]);
         let mut gain = 0.0;
@@ -43,7 +43,7 @@ vectorized! {
 
 pub fn diagonal_join_gain(node: &NodeCells, slot: usize) -> f64 {
     let NodeCells { blocks, partitions, .. } = node;
-    let size = blocks.ends(0, partitions)[0].sizes[slot];
+    let size = blocks.relation.ends(0, partitions)[0].sizes[slot];
     let gains = (0..blocks.group_sizes.len()).map(|group| {
         let (prior, (links, pairs)) = blocks.block(partitions, group, [slot, slot]);
         let (new_links, new_pairs) = node.cells_within(group, slot, size);
@@ -62,7 +62,7 @@ vectorized! {
         slots: [usize; 2],
         batch: &mut Batch,
     ) -> f64 {
-        let [own, other] = blocks.ends(side, partitions);
+        let [own, other] = blocks.relation.ends(side, partitions);
         let (table, width) = (&blocks.sides[blocks.relation.mirror(side)], other.width());
         let (size, sizes) = (own.sizes[slots[0]] + own.sizes[slots[1]], &other.sizes[..width]);
         let mut gain = 0.0;

@@ -30,7 +30,7 @@ impl Blocks<'_> {
 fn draw_cells(blocks: &Blocks, partitions: &[Partition], rng: &mut Generator) -> Result<Cells> {
     let relation = blocks.relation;
     let undirected = relation.shape == Shape::Undirected;
-    let [rows, columns] = blocks.ends(0, partitions);
+    let [rows, columns] = blocks.relation.ends(0, partitions);
     let mut weights = Vec::new();
     for (degrees, partition) in blocks.degrees.iter().zip([rows, columns]) {
         weights.push(draw_weights(degrees, partition, blocks.gamma, rng)?);

@@ -16,8 +16,8 @@ use self::bounds::table::{refresh_diagonal, refresh_side, BoundTable};
 use self::degrees::add_degree_bounds;
 use self::gains::{diagonal_join_gain, diagonal_merge_gain, side_join_gain, side_merge_gain};
 use self::profile::Profile;
-use super::{layer_groups, BlockLists, CellFactors, Node, Precision, Term};
-use crate::irm::family::Family;
+use super::{layer_groups, BlockLists, Node, OfPrior, Precision, Term};
+use crate::irm::family::{Family, Kernel};
 use crate::irm::model::{Cell, Priors, Relation, BETWEEN, WITHIN};
 use crate::irm::partition::Partition;
 use crate::numeric::lines::Line;
@@ -42,9 +42,9 @@ pub struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    pub fn new(relation: &'a Relation, priors: &'a Priors) -> Self {
+    pub fn new(relation: &'a Relation, kernel: Kernel, priors: &'a Priors) -> Self {
         Self {
-            blocks: Blocks::new(relation, relation.kernel),
+            blocks: Blocks::new(relation, kernel),
             priors,
             profiles: Vec::new(),
             bounds: Vec::new(),
@@ -57,7 +57,7 @@ impl<'a> Counts<'a> {
     #[inline]
     fn look_ahead(&self, partitions: &[Partition], node: Node) {
         for side in self.blocks.relation.sides_of(node.node_type) {
-            let [own, other] = self.blocks.ends(side, partitions).map(|end| &end.labels);
+            let [own, other] = self.blocks.relation.ends(side, partitions).map(|end| &end.labels);
             if other.len() > CACHED_LABELS && node.index + CELLS_AHEAD < own.len() {
                 let cells = |ahead| self.blocks.relation.links.of(side, node.index + ahead);
                 cells(CELLS_AHEAD).iter().step_by(CELLS_PER_LINE).for_each(|cell| prefetch(cell));
@@ -87,7 +87,7 @@ impl<'a> Term<'a> for Counts<'a> {
         self.blocks.recount(partitions, layer_groups(self.blocks.relation, partitions)?)?;
         let sides = (0..self.blocks.sides.len()).map(|side| Profile::new(&self.blocks, side));
         self.profiles = sides.collect::<Result<_>>()?;
-        let [rows, columns] = self.blocks.ends(0, partitions);
+        let [rows, columns] = self.blocks.relation.ends(0, partitions);
         let width = rows.width().max(columns.width());
         (self.batch, self.scratch) = (Batch::new(width)?, Scratch::new(width)?);
         Ok(())
@@ -110,8 +110,8 @@ impl<'a> Term<'a> for Counts<'a> {
         (0..relation.layer_count).map(|at| self.blocks.list(partitions, at..at + 1)).collect()
     }
 
-    fn log_cell_factors<'s>(&'s self, partitions: &'s [Partition]) -> CellFactors<'s> {
-        let sides = self.blocks.degrees.iter().zip(self.blocks.ends(0, partitions));
+    fn log_cell_factors<'s>(&'s self, partitions: &'s [Partition]) -> OfPrior<'s> {
+        let sides = self.blocks.degrees.iter().zip(self.blocks.relation.ends(0, partitions));
         let sides = Vec::from_iter(sides.map(|(degrees, nodes)| degrees.log_marginal(nodes)));
         Box::new(move |prior| sides.iter().map(|side| side(prior[2])).sum())
     }
@@ -141,7 +141,7 @@ impl<'a> Term<'a> for Counts<'a> {
     #[inline]
     fn select(&mut self, partitions: &[Partition], node: Node) {
         for side in self.blocks.relation.sides_of(node.node_type) {
-            let other = self.blocks.ends(side, partitions)[1];
+            let other = self.blocks.relation.ends(side, partitions)[1];
             self.profiles[side].tally(&self.blocks, side, node.index, other);
         }
     }

@@ -69,7 +69,7 @@ vectorized! {
             }
         }
         for side in node.sides.clone() {
-            let [own, other] = blocks.ends(side, node.partitions);
+            let [own, other] = blocks.relation.ends(side, node.partitions);
             let (table, size) = (&blocks.sides[side], own.sizes[home] - 1.0);
             for (group, slot, new_links, new_missing) in node.profiles[side].entries() {
                 (terms, links) = (terms + 2, links + new_links);
@@ -226,7 +226,7 @@ impl NodeCells<'_> {
     ) -> Line {
         let (blocks, prior) = (self.blocks, self.blocks.between.prior);
         let (mirror, diagonal) = (blocks.relation.mirror(side), blocks.relation.diagonal(home));
-        let [own, other] = blocks.ends(side, self.partitions);
+        let [own, other] = blocks.relation.ends(side, self.partitions);
         let (sizes, layers) = (&other.sizes.lines[..], blocks.group_sizes[group]);
         let members = own.sizes[home] * layers;
         let (own_links, own_missing) = self.profiles[side].lines(group, sizes.len());
@@ -273,7 +273,7 @@ impl NodeCells<'_> {
     fn bound_row(&self, side: usize, group: usize, slot: usize, up: bool) -> Line {
         let (blocks, prior) = (self.blocks, self.blocks.between.prior);
         let (mirror, diagonal) = (blocks.relation.mirror(side), blocks.relation.diagonal(slot));
-        let [own, other] = blocks.ends(side, self.partitions);
+        let [own, other] = blocks.relation.ends(side, self.partitions);
         let (sizes, layers) = (&other.sizes.lines[..], blocks.group_sizes[group]);
         let size = own.sizes[slot];
         let (links, missing) = blocks.sides[mirror].lines(group, slot, sizes.len());
@@ -314,7 +314,7 @@ impl NodeCells<'_> {
     #[inline(always)]
     fn within(&self, group: usize, slot: usize, counted: f64) -> [f64; 4] {
         let (prior, (links, pairs)) = self.blocks.block(self.partitions, group, [slot, slot]);
-        let size = self.blocks.ends(0, self.partitions)[0].sizes[slot] - counted;
+        let size = self.blocks.relation.ends(0, self.partitions)[0].sizes[slot] - counted;
         let (r, m) = self.cells_within(group, slot, size);
         let [a, b] = prior.updated(links - counted * r, pairs - counted * m);
         [a, b, m, r]
@@ -339,7 +339,7 @@ impl NodeCells<'_> {
     #[inline(always)]
     fn add_diagonal(&self, group: usize, bound_lines: &[BoundLine], sums: &mut [Singles]) {
         let (blocks, prior) = (self.blocks, &self.blocks.within().prior);
-        let sizes = &blocks.ends(0, self.partitions)[0].sizes.lines[..];
+        let sizes = &blocks.relation.ends(0, self.partitions)[0].sizes.lines[..];
         let directed = (blocks.sides.len() - 1) as f64;
         let (sent, unsent) = self.profiles[0].lines(group, sizes.len());
         let (got, ungot) = self.profiles[blocks.sides.len() - 1].lines(group, sizes.len());

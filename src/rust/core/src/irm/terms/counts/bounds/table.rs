@@ -106,7 +106,7 @@ vectorized! {
         slot: usize,
         bounds: &mut [BoundTable],
     ) {
-        let [own, other] = blocks.ends(side, partitions);
+        let [own, other] = blocks.relation.ends(side, partitions);
         let (prior, mirror) = (blocks.between.prior, blocks.relation.mirror(side));
         let (sizes, diagonal) = (&other.sizes.lines[..], blocks.relation.diagonal(slot));
         let mut total = Line::ZERO;

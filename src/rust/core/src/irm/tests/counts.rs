@@ -6,37 +6,37 @@ use rustc_hash::FxHashMap;
 use statrs::function::beta::ln_beta;
 use statrs::function::gamma::ln_gamma;
 
-use super::family::Kernel;
-use super::model::{BETWEEN, WITHIN};
-use super::moves::gibbs::sweep;
-use super::moves::split_merge::Regrouper;
-use super::partition::Partition;
-use super::state::{Clusters, Fresh, State};
-use super::terms::Precision;
-use super::*;
 use crate::control::Control;
 use crate::graph::{Direction, Edges, Graph, Repeats};
+use crate::irm::family::Kernel;
+use crate::irm::model::{BETWEEN, WITHIN};
+use crate::irm::moves::gibbs::sweep;
+use crate::irm::moves::split_merge::Regrouper;
+use crate::irm::partition::Partition;
+use crate::irm::state::{Clusters, Fresh, State};
+use crate::irm::terms::Precision;
+use crate::irm::*;
 use crate::labels::cluster_sizes;
 use crate::numeric::lines::Reals;
 use crate::Result;
 
 /// Data of two layers, and how long to sample them.
 #[derive(Clone, Copy)]
-struct Case {
-    nodes: usize,
+pub struct Case {
+    pub nodes: usize,
     /// Random pairs in a layer. The larger `skew`, the more of them fall on the first few nodes.
-    edges: usize,
-    skew: i32,
+    pub edges: usize,
+    pub skew: i32,
     /// The count on each.
-    weight: f64,
-    missing: usize,
+    pub weight: f64,
+    pub missing: usize,
     /// Whether the layers share their blocks.
-    stacked: bool,
-    hyper: [f64; 5],
-    sweeps: usize,
+    pub stacked: bool,
+    pub hyper: [f64; 5],
+    pub sweeps: usize,
 }
 
-const SMALL: Case = Case {
+pub const SMALL: Case = Case {
     nodes: 60,
     edges: 300,
     skew: 2,
@@ -47,7 +47,7 @@ const SMALL: Case = Case {
     sweeps: 4,
 };
 
-fn random_graph(shape: Shape, sizes: [usize; 2], case: Case, rng: &mut Generator) -> Graph {
+pub fn random_graph(shape: Shape, sizes: [usize; 2], case: Case, rng: &mut Generator) -> Graph {
     let Case { edges, skew, .. } = case;
     let mut end = |size: usize| 1 + (rng.random::<f64>().powi(skew) * size as f64) as i32;
     let (from, to): (Vec<_>, Vec<_>) = (0..edges).map(|_| (end(sizes[0]), end(sizes[1]))).unzip();
@@ -102,7 +102,7 @@ fn direct_log_likelihood(state: &State, labels: &[Vec<u32>]) -> f64 {
             let prior =
                 state.model.priors[0].at(if within { WITHIN } else { BETWEEN }, state.parameters());
             let (a, b) = (prior[0], prior[1]);
-            total += if relation.kernel == Kernel::Bernoulli {
+            total += if relation.kernel == Some(Kernel::Bernoulli) {
                 ln_beta(a + links, b + pairs - missing - links) - ln_beta(a, b)
             } else {
                 ln_gamma(a + links) - ln_gamma(a) + a * b.ln()
@@ -217,16 +217,15 @@ fn audit(case: Case, check: impl Fn(&mut Fresh)) {
             let last = usize::from(shape == Shape::TwoMode);
             let (sizes, loops) = ([case.nodes, case.nodes / (1 + last)], rng.random());
             let mut graph = |edges| random_graph(shape, sizes, Case { edges, ..case }, rng);
-            let layers =
-                [(); 2].map(|()| Layer { links: graph(case.edges), missing: graph(case.missing) });
-            let mut relation = Relation::new(
-                Likelihood::named(likelihood).unwrap(),
-                [0, last],
-                shape,
-                loops,
-                &layers,
-            )
-            .unwrap();
+            let layers = [(); 2].map(|()| Layer {
+                values: None,
+                links: graph(case.edges),
+                missing: graph(case.missing),
+            });
+            let likelihood = Likelihood::named(likelihood).unwrap();
+            let reading =
+                Reading { likelihood, shape, loops, unlisted_are_zero: true, classes: &[] };
+            let mut relation = Relation::new(reading, [0, last], &layers).unwrap();
             relation.separate_within = true;
             let types = sizes[..=last].iter().map(|&size| {
                 let given = (0..size as u32).map(|node| (node % 4 == 1).then_some(node / 4 % 11));
@@ -238,7 +237,7 @@ fn audit(case: Case, check: impl Fn(&mut Fresh)) {
                 types.push(NodeType { size: 2, max_clusters: 1, given: vec![Some(0); 2] });
             }
             let start = Start::At(types.iter().map(|nodes| vec![0; nodes.size]).collect(), None);
-            let mut model = Model::new(types, vec![relation]).unwrap();
+            let mut model = Model::new(types, vec![relation], Vec::new()).unwrap();
             let values = model.types.iter().map(|_| 20.0).chain(case.hyper).map(Some);
             model.fix(values.take(model.parameter_names().len()).collect()).unwrap();
             let mut state = start.state(&model, 0, &control, rng).unwrap();
