@@ -1,7 +1,7 @@
 # irm_gibbs() beside graph-tool, in CPU seconds on one thread. The real graphs are in the folder
 # FLOWBLOCKS_DATA, and are left out where it is absent.
 #
-#   Rscript bench/irm.R [sweep] [cold] [scale] [spread] [CHAINS]
+#   Rscript bench/irm.R [sweep] [weights] [cold] [scale] [spread] [CHAINS]
 #
 # CHAINS is the number of chains whose spread is measured. The default of 4 gives only a rough SD.
 
@@ -28,6 +28,9 @@ real_graphs <- function(directed) {
       return(message(name, " is not in the folder FLOWBLOCKS_DATA."))
     }
     graph <- igraph::make_graph(t(utils::read.delim(path)), directed = directed)
+    for (labels in Sys.glob(file.path(folder, paste0(name, ".labels.tsv")))) {
+      igraph::V(graph)$label <- utils::read.delim(labels)$label[seq_len(igraph::vcount(graph))]
+    }
     igraph::simplify(graph, remove.loops = FALSE)
   }, names(directed), directed)
   Filter(Negate(is.null), graphs)
@@ -42,9 +45,11 @@ ari <- function(labels, graph) {
 
 peer <- function(graph, model, task, labels = 1) {
   files <- tempfile(c("edges", "labels"))
-  write(as.integer(t(igraph::as_edgelist(graph)) - 1), files[1], 2)
+  weights <- if (igraph::is_weighted(graph)) igraph::E(graph)$weight else 1
+  edges <- cbind(igraph::as_edgelist(graph, FALSE) - 1, weights)
+  write(sprintf("%.17g", t(edges)), files[1], 3)
   write(as.integer(labels - 1), files[2], 1)
-  flags <- as.character(c(igraph::is_directed(graph), model == "degree_corrected"))
+  flags <- c(igraph::is_directed(graph), model)
   arguments <- c("bench/irm-peer.py", files, as.integer(igraph::vcount(graph)), flags, task)
   printed <- strsplit(system2("/usr/bin/python3", shQuote(arguments), stdout = TRUE), " ")[[1]]
   list(
@@ -57,7 +62,7 @@ peer <- function(graph, model, task, labels = 1) {
 sweep_seconds <- function(graph, fit, model, sweeps, split_merge = 0) {
   run <- function(count) {
     cpu(irm_gibbs(graph, 1, count, 1, model = model, init = fit, split_merge = split_merge,
-                  progress = FALSE))
+                  max_clusters = fit$types[[1]]$max_clusters, progress = FALSE))
   }
   (run(sweeps) - run(0)) / sweeps
 }
@@ -67,23 +72,48 @@ show <- function(title, rows) {
   print(do.call(rbind, rows), digits = 3, row.names = FALSE)
 }
 
+compare_sweeps <- function(graphs, model, caps = Inf) {
+  rows <- Map(function(graph, name, cap) {
+    set.seed(1)
+    fit <- irm_gibbs(graph, 1, 50, 1, model = model, max_clusters = cap, progress = FALSE)
+    theirs <- peer(graph, model, "sweep", irm_draws(fit))
+    sweeps <- ceiling(15 / theirs$seconds)
+    ours <- sweep_seconds(graph, fit, model, sweeps)
+    data.frame(
+      graph = name, blocks = max(irm_draws(fit)), peer_blocks = theirs$blocks,
+      peer_ms = 1000 * theirs$seconds, ms = 1000 * ours, ratio = theirs$seconds / ours,
+      ms_with_split_merge = 1000 * sweep_seconds(graph, fit, model, sweeps, NULL)
+    )
+  }, graphs, names(graphs), caps)
+  show(paste("One sweep from the same partition:", model), rows)
+  cat("Geometric mean:", round(exp(mean(log(vapply(rows, `[[`, 0, "ratio")))), 1), "\n")
+}
+
 bench_sweep <- function() {
   graphs <- c(real_graphs(c(directed_graphs, cora = FALSE)), list(planted = planted(2e4, 50, 2e5)))
-  for (model in c("bernoulli", "degree_corrected")) {
-    rows <- Map(function(graph, name) {
-      set.seed(1)
-      fit <- irm_gibbs(graph, 1, 50, 1, model = model, progress = FALSE)
-      theirs <- peer(graph, model, "sweep", irm_draws(fit))
-      sweeps <- ceiling(15 / theirs$seconds)
-      ours <- sweep_seconds(graph, fit, model, sweeps)
-      data.frame(
-        graph = name, blocks = max(irm_draws(fit)), peer_blocks = theirs$blocks,
-        peer_ms = 1000 * theirs$seconds, ms = 1000 * ours, ratio = theirs$seconds / ours,
-        ms_with_split_merge = 1000 * sweep_seconds(graph, fit, model, sweeps, NULL)
-      )
-    }, graphs, names(graphs))
-    show(paste("One sweep from the same partition:", model), rows)
-    cat("Geometric mean:", round(exp(mean(log(vapply(rows, `[[`, 0, "ratio")))), 1), "\n")
+  for (model in c("bernoulli", "degree_corrected")) compare_sweeps(graphs, model)
+}
+
+# Weights are three times as large within a planted block, a camp or a department. A fit has at
+# most as many clusters as those, or 10 for the two camps.
+bench_weights <- function() {
+  graphs <- c(real_graphs(directed_graphs[1:2]), list(
+    planted_1200 = planted(1200, 3, 12000), planted_1000 = planted(1e3, 10, 1e4),
+    planted_5000 = planted(5e3, 25, 1e5), planted_20000 = planted(2e4, 50, 2e5)
+  ))
+  caps <- vapply(graphs, function(graph) length(unique(igraph::V(graph)$label)), 0)
+  caps[names(caps) == "polblogs"] <- 10
+  draws <- list(
+    negative_binomial = function(mean) 1 + stats::rnbinom(length(mean), 1, mu = mean),
+    lognormal = function(mean) stats::rlnorm(length(mean), log(mean))
+  )
+  for (model in names(draws)) {
+    set.seed(1)
+    compare_sweeps(lapply(graphs, function(graph) {
+      ends <- matrix(igraph::V(graph)$label[igraph::as_edgelist(graph)], ncol = 2)
+      weights <- draws[[model]](ifelse(ends[, 1] == ends[, 2], 6, 2))
+      igraph::set_edge_attr(graph, "weight", value = weights)
+    }), model, caps)
   }
 }
 
@@ -135,7 +165,10 @@ bench_spread <- function() {
   show(paste(chains, "chains"), rows)
 }
 
-parts <- list(sweep = bench_sweep, cold = bench_cold, scale = bench_scale, spread = bench_spread)
+parts <- list(
+  sweep = bench_sweep, weights = bench_weights, cold = bench_cold, scale = bench_scale,
+  spread = bench_spread
+)
 arguments <- commandArgs(trailingOnly = TRUE)
 is_count <- grepl("^[0-9]+$", arguments)
 chains <- c(as.integer(arguments[is_count]), 4)[1]

@@ -87,7 +87,24 @@ block_cases <- c(
   alist(predict(fine_fit, pairs), predict(fine_fit, cbind(1, 2)), tidy(fine_fit, "blocks"))
 )
 
+value_fits <- c("count_fit", "weight_fit", "number_fit", "class_fit")
+
+value_cases <- c(
+  lapply(c("negative_binomial", "lognormal", "gaussian", "categorical"), function(model) {
+    bquote(irm_gibbs(weighted, 1, 0, 1, model = .(model), init = membership, split_merge = 0))
+  }),
+  for_each(
+    value_fits, print(x), predict(x, pairs), tidy(x, "blocks"), plot(x), plot(x, type = "blocks")
+  ),
+  alist(
+    irm_gibbs(igraph, 1, 0, 1, attributes = traits, init = membership, split_merge = 0),
+    irm_cv(weighted, "lognormal", 2, sweeps = 1, warmup = 0, chains = 1, init = membership),
+    predict(class_fit, pairs, type = "classes"), tidy(count_fit, "attributes")
+  )
+)
+
 # Each set gets fresh inputs, so that R's garbage collector does not charge it for another's.
 case_sets <- list(
-  graph_cases, file_cases, fit_cases, tie_cases, component_cases, singleton_cases, block_cases
+  graph_cases, file_cases, fit_cases, tie_cases, component_cases, singleton_cases, block_cases,
+  value_cases
 )

@@ -107,6 +107,12 @@ recipes <- alist(
     igraph, 2, 0, 1, model = "degree_corrected", missing = utils::head(positions, nodes),
     init = fine_groups, given = fine_groups, split_merge = 0
   ),
+  weighted = with_small_counts(igraph::simplify(igraph)),
+  traits = data.frame(age = stats::rexp(nodes), job = factor(membership %% 5)),
+  count_fit = valued_fit(weighted, "negative_binomial", membership, attributes = traits),
+  weight_fit = valued_fit(weighted, "lognormal", membership),
+  number_fit = valued_fit(weighted, "gaussian", membership),
+  class_fit = valued_fit(weighted, "categorical", membership),
   irm_summary = summary(irm_fit),
   vb_fit = irm_vb(igraph, init = membership, starts = 1, warmup = 0, max_iter = 2),
   vb_summary = summary(vb_fit),
@@ -116,6 +122,14 @@ recipes <- alist(
   some_nodes = utils::head(label, sqrt(50 * nodes)),
   cell_numbers = ggplot2::layer_grob(plot_matrix(roads), 2)[[1]]
 )
+
+with_small_counts <- function(graph) {
+  igraph::set_edge_attr(graph, "weight", value = sample.int(4, igraph::ecount(graph), TRUE))
+}
+
+valued_fit <- function(graph, model, membership, ...) {
+  irm_gibbs(graph, 5, 0, 2, model = model, init = membership, split_merge = 0, ...)
+}
 
 make_inputs <- function(nodes) {
   inputs <- list2env(list(nodes = nodes), parent = globalenv())
