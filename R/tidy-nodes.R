@@ -40,6 +40,7 @@ match_nodes <- function(fit, data, by, call = parent.frame()) {
   } else if (!is.data.frame(data)) {
     abort_value(data, "a data frame of nodes, a graph or NULL", "data", call)
   }
+  check_length(seq_len(nrow(data)), max_edges, "data", call)
   position <- node_positions(fit, data, by, call)
   list(table = tibble::as_tibble(data, .name_repair = "minimal"), position = position)
 }

@@ -74,7 +74,8 @@ test_that("the advised reader reads the other format", {
     path <- tempfile()
     igraph::write_graph(igraph::make_ring(3), path, format)
     expect_advice(read_edges(path), "igraph::read_graph")
-    expect_equal(mcl(igraph::read_graph(path, format))$vcount, 3)
+    # igraph warns of attributes that its own writer added.
+    expect_equal(mcl(suppressWarnings(igraph::read_graph(path, format)))$vcount, 3)
   }
 })
 
