@@ -25,7 +25,9 @@ core_components <- function(network, host) .Call(wrap__core_components, network,
 
 core_irm_chains <- function(model, schedule, starts, host) .Call(wrap__core_irm_chains, model, schedule, starts, host)
 
-core_irm_summarise <- function(draws, nodes, chains, host) .Call(wrap__core_irm_summarise, draws, nodes, chains, host)
+core_irm_estimate <- function(draws, nodes, host) .Call(wrap__core_irm_estimate, draws, nodes, host)
+
+core_irm_distances <- function(draws, chains, host) .Call(wrap__core_irm_distances, draws, chains, host)
 
 core_irm_coclustering <- function(draws, nodes, host) .Call(wrap__core_irm_coclustering, draws, nodes, host)
 

@@ -23,9 +23,10 @@
 #' @param models What to compare: names of likelihoods, or a named list with a list of arguments for
 #'   each model. These may be `model`, `attributes`, the priors and the settings of a run of
 #'   [irm_gibbs()]. With `method = "vb"` they are those of [irm_vb()].
-#' @param folds The number of folds. The cost is this many fits of each model.
+#' @param folds The number of folds. Each model is fitted this many times. By default those fits
+#'   decide their own length, and share half the budget of one call of [irm_gibbs()].
 #' @param ... Arguments for every model that takes them and does not set them itself, such as
-#'   `sweeps`, `warmup` and `chains`.
+#'   `effort`, or `sweeps`, `warmup` and `chains`.
 #' @param outcome `"presence"` scores whether a cell has a link, which all but the Gaussian model
 #'   predict. `"count"` scores its exact count, for models of counts. `"value"` scores its class, or
 #'   the density of its weight or number, for models of the same kind. `NULL` is `"presence"` if a
@@ -90,7 +91,7 @@ cross_validate <- function(candidates, folds, non_links, outcome, threads, progr
     own <- which(cells$fold == fold)
     held_out <- lapply(cells, `[`, own)
     for (at in seq_along(candidates)) {
-      found <- predict_fold(candidates[[at]], held_out, outcome, seeds[fold], threads, call)
+      found <- predict_fold(candidates[[at]], held_out, outcome, seeds[fold], folds, threads, call)
       found <- correct_for_sampling(found, held_out, folds)
       probability[own, at] <- found$probability
       log_density[own, at] <- log(pmax(found$mass, .Machine$double.xmin))
@@ -135,7 +136,10 @@ check_outcome <- function(outcome, candidates, call) {
 }
 
 # Fits without `cells`. Gives each one's `probability` of a link, and the `mass` of its value.
-predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
+# The share of the budget of one `irm_gibbs()` that a model gets for all its folds.
+cv_effort <- 0.5
+
+predict_fold <- function(candidate, cells, outcome, seed, folds, threads, call) {
   model <- candidate$model
   places <- layer_table(model)
   for (row in unique(cells$relation)) {
@@ -153,8 +157,9 @@ predict_fold <- function(candidate, cells, outcome, seed, threads, call) {
     probability <- predict_vb_cells(fit, pairs, threads, FALSE, call)
   } else {
     settings <- c(candidate$plan$settings, seed = seed)
-    runs <- run_irm(model, settings, candidate$plan$starts, threads, FALSE, call)
-    fit <- with_draws(model, runs, settings)
+    if (!is.null(settings$effort)) settings$effort <- settings$effort * cv_effort / folds
+    sampled <- sample_irm(model, settings, candidate$plan$starts, threads, FALSE, call)
+    fit <- with_draws(model, sampled$runs, sampled$settings)
     # Real numbers have no links.
     linked <- unname(vapply(model$relations, cell_kind, "") != "number")[pairs$relation]
     probability <- rep(NA_real_, length(linked))

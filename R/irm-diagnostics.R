@@ -5,21 +5,32 @@
 #' `as_draws()` hands every sweep after the warm-up to the posterior package: the log joint, the
 #' number of clusters and the hyperparameters that were learned.
 #'
-#' Chains *disagree* if the R-hat of their log joint (Vehtari et al. 2021) is over 1.1, or if their
-#' partitions are further from each other than from themselves: by more than a quarter, plus 0.01
-#' nats of variation of information. Chains that all sit on one partition agree, though R-hat may
-#' then be undefined. A single chain is compared only with itself, half against half.
+#' Chains *agree* only if all of these hold:
 #'
-#' Chains that disagree have not explored the same posterior, so probabilities from the fit are
-#' rough. Run them for longer, with `init = fit`. Large real networks have many partitions that are
-#' nearly as good as each other, and their chains may never meet: then rely on what they have in
-#' common, such as [coclustering()] and predictions.
+#' * The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at most
+#'   1.05 and an effective sample size (ESS) of at least 100, or else never varies.
+#' * The partitions of different chains are no further apart than those of one chain, give or take a
+#'   quarter plus 0.01 nats of variation of information.
+#'
+#' A single chain is compared only with itself, half against half.
+#'
+#' Large real networks have many partitions that are nearly as good as each other, and their chains
+#' may never meet. Probabilities are then still averages over independent chains, so what the chains
+#' have in common can be relied on: [coclustering()] and predictions. The exact clusters, and their
+#' number, cannot. `print()` says how far a probability that two nodes share a cluster may be from
+#' its mean over very many such chains: the mean standard error, and twice its 95% quantile. A higher
+#' `effort` in [irm_gibbs()] lets each chain get further.
 #'
 #' @param fit,object,x A fit from [irm_gibbs()].
 #' @param ... Must be empty.
-#' @return `irm_diagnostics()` gives a list: `agree` (`NA` if the run is too short to tell), `rhat`
-#'   and `ess` (bulk) of the log joint, the mean distances `within` and `between` chains for each
-#'   type, and each chain's mean `log_joint`.
+#' @return `irm_diagnostics()` gives a list:
+#'   * `agree`: the verdict, or `NA` if the run is too short to tell.
+#'   * `mixing`: the `rhat` and the bulk `ess` of each `variable` that it rests on. `rhat` and `ess`
+#'     are those of the log joint.
+#'   * `within`, `between`: the mean distances of partitions, for each type.
+#'   * `log_joint`: each chain's mean.
+#'   * `error`: the standard error of a co-clustering probability above 0.1, from the spread between
+#'     chains, as its `mean` and its 95% quantile, `worst`. It is taken over 1,000 pairs.
 #'
 #'   `irm_cluster_counts()` gives a data frame of `type`, `clusters` and `probability`.
 #'
@@ -38,22 +49,65 @@
 #' @export
 irm_diagnostics <- function(fit) {
   fit <- check_irm_fit(fit)
-  log_joint <- by_chain(fit, "log_joint")
-  mixing <- mixing_of(log_joint)
+  verdict <- judge_chains(fit)
+  c(
+    list(agree = verdict$agree, rhat = verdict$mixing$rhat[1], ess = verdict$mixing$ess[1]),
+    verdict[c("mixing", "within", "between")],
+    list(log_joint = colMeans(by_chain(fit, "log_joint")), error = probability_error(fit))
+  )
+}
+
+most_rhat <- 1.05
+least_ess <- 100
+# A run stops early only with this much, so that luck does not stop it.
+ample_ess <- 400
+
+judge_chains <- function(fit) {
+  variables <- c("log_joint", suffixed("clusters", names(fit$types), fit$types))
+  mixing <- vapply(variables, function(variable) mixing_of(by_chain(fit, variable)), numeric(2))
+  varies <- vapply(variables, function(variable) diff(range(by_chain(fit, variable))) > 0, NA)
+  dimnames(mixing) <- NULL
+  mixing <- list2DF(list(variable = variables, rhat = mixing[1, ], ess = mixing[2, ]))
   mean_distance <- function(pick) {
-    vapply(fit$types, function(type) mean(type$distances[pick(diag(ncol(log_joint)))]), 0)
+    vapply(fit$types, function(type) mean(type$distances[pick(diag(fit$settings$chains))]), 0)
   }
   within <- mean_distance(function(same) same == 1)
   between <- mean_distance(function(same) same == 0)
-  apart <- c(mixing[["rhat"]] > 1.1, between > 1.25 * within + 0.01)
-  # Distances come from a sample of the draws, and cluster counts from every sweep.
-  still <- !any(c(within, between) > 0, na.rm = TRUE) && !all(is.na(c(within, between))) &&
-    nrow(irm_cluster_counts(fit)) == length(fit$types)
+  partitions_agree <- !any(between > 1.25 * within + 0.01, na.rm = TRUE)
+  passes <- (mixing$rhat <= most_rhat & mixing$ess >= least_ess)[varies]
   list(
-    agree = still || (if (all(is.na(apart))) NA else !any(apart, na.rm = TRUE)),
-    rhat = mixing[["rhat"]], ess = mixing[["ess"]], within = within, between = between,
-    log_joint = colMeans(log_joint)
+    agree = if (fit$settings$sweeps < 4) NA else isTRUE(all(passes)) && partitions_agree,
+    partitions_agree = partitions_agree, mixing = mixing, within = within, between = between
   )
+}
+
+# The standard error of a probability that two nodes share a cluster, from the spread between
+# chains: its `mean` and its 95% quantile, `worst`, over pairs whose probability is above 0.1.
+probability_error <- function(fit) {
+  chains <- fit$settings$chains
+  errors <- unlist(lapply(fit$types[chains > 1], function(type) {
+    each <- nrow(type$draws) / chains
+    rows <- outer(unique(round(seq(1, each, length.out = 250))), each * (seq_len(chains) - 1), `+`)
+    pairs <- likely_pairs(type$draws)
+    together <- type$draws[rows, pairs[, 1], drop = FALSE] == type$draws[rows, pairs[, 2]]
+    shares <- rowsum(together + 0, c(col(rows))) / nrow(rows)
+    means <- colMeans(shares)
+    sqrt(colSums(sweep(shares, 2, means)^2) / (chains - 1) / chains)[means > 0.1]
+  }))
+  if (length(errors) == 0) errors <- if (chains > 1) 0 else NA_real_
+  c(mean = mean(errors), worst = stats::quantile(errors, 0.95, names = FALSE, na.rm = TRUE))
+}
+
+# Up to 1,000 pairs that share a cluster in some draws, found without random numbers.
+likely_pairs <- function(draws) {
+  pairs <- lapply(unique(round(seq(1, nrow(draws), length.out = 20))), function(at) {
+    labels <- unname(draws[at, ])
+    nodes <- order(labels, (seq_along(labels) * (at + 0.618034)^2) %% 1)
+    same <- which(diff(labels[nodes]) == 0)
+    same <- same[unique(round(seq(1, length(same), length.out = min(length(same), 50))))]
+    cbind(nodes[same], nodes[same + 1])
+  })
+  do.call(rbind, pairs)
 }
 
 # A column of the trace after the warm-up, as sweeps by chains.
@@ -64,38 +118,42 @@ by_chain <- function(fit, variable) {
   matrix(values, ncol = fit$settings$chains)
 }
 
+# Both are NA for a quantity that never varies.
 mixing_of <- function(values) {
-  if (nrow(values) < 4) {
+  if (nrow(values) < 4 || all(values == values[1])) {
     return(c(rhat = NA_real_, ess = NA_real_))
   }
   # posterior warns when it caps an effective size, which is no fault of the fit.
-  suppressWarnings(c(rhat = posterior::rhat(values), ess = posterior::ess_bulk(values)))
+  measure <- function(x) {
+    suppressWarnings(c(rhat = posterior::rhat(x), ess = posterior::ess_bulk(x)))
+  }
+  found <- measure(values)
+  # It gives up on a count that is constant in some chain, unless ties are broken.
+  if (anyNA(found)) measure(values + 1e-6 * sin(seq_along(values)^2)) else found
 }
 
 format_diagnostics <- function(found) {
-  figures <- if (is.na(found$rhat)) {
-    "R-hat and ESS of the log joint are undefined."
-  } else {
-    sprintf("Log joint: R-hat %.2f, ESS %.0f.", found$rhat, found$ess)
+  mixing <- stats::na.omit(found$mixing)
+  figures <- if (nrow(mixing) > 0) {
+    sprintf(" (R-hat up to %.2f, ESS from %.0f)", max(mixing$rhat), min(mixing$ess))
   }
   single <- length(found$log_joint) == 1
   if (is.na(found$agree)) {
-    return(paste(figures, "The run is too short to judge."))
-  }
-  if (found$agree) {
-    return(paste(figures, if (single) "One chain cannot show agreement." else "The chains agree."))
+    return("The run is too short to judge.")
   }
   if (single) {
-    return(paste(figures, "The chain has NOT settled: run it for longer."))
+    state <- if (found$agree) "One chain cannot show agreement" else "The chain has NOT settled"
+    return(paste0(state, figures, "."))
   }
-  worst <- which.max(found$between - replace(found$within, is.na(found$within), 0))
+  if (found$agree) {
+    return(paste0("The chains agree", figures, "."))
+  }
   c(
-    paste(figures, "The chains DISAGREE."),
+    paste0("The chains DISAGREE", figures, ": rely on pairs and predictions only."),
     sprintf(
-      "  Their mean log joints span %.1f; partitions differ by %.2f between chains, %.2f within.",
-      diff(range(found$log_joint)), found$between[worst], found$within[worst]
-    ),
-    "  Treat probabilities as rough, or run longer with `init = fit`. See ?irm_diagnostics."
+      "A pair's chance of sharing a cluster may be off by %.2f, and for some by %.2f.",
+      found$error[["mean"]], 2 * found$error[["worst"]]
+    )
   )
 }
 

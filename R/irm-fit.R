@@ -1,18 +1,18 @@
 # Building and printing a fit of the IRM.
 
 new_irm_fit <- function(runs, model, settings, threads, call = parent.frame()) {
-  model <- with_draws(model, runs, settings)
+  model <- c(with_draws(model, runs, settings), list(settings = settings))
+  model <- with_distances(model, threads, call)
   for (at in seq_along(model$types)) {
     type <- model$types[[at]]
     found <- run_core(
-      function(host) core_irm_summarise(type$draws, type, settings$chains, host), threads,
+      function(host) core_irm_estimate(type$draws, type, host), threads,
       remedy = gibbs_remedy, call = call
     )
-    model$types[[at]] <- c(type[names(type) != "draws"], list(
+    model$types[[at]] <- c(type, list(
       membership = structure(found$membership, names = type$names),
       certainty = structure(found$certainty, names = type$names),
-      draws = type$draws, last = stack_chains(lapply(runs, function(run) run$last[[at]]), 1),
-      distances = matrix(found$distances, settings$chains)
+      last = stack_chains(lapply(runs, function(run) run$last[[at]]), 1)
     ))
   }
   new_irm_communities(
@@ -31,6 +31,15 @@ with_draws <- function(model, runs, settings) {
   }
   model$trace <- new_trace(runs, model, settings)
   model
+}
+
+# Gives each type the mean `distances` between the draws of each two chains.
+with_distances <- function(fit, threads, call) {
+  fit$types <- lapply(fit$types, function(type) {
+    measure <- function(host) core_irm_distances(type$draws, fit$settings$chains, host)
+    c(type, list(distances = run_core(measure, threads, remedy = gibbs_remedy, call = call)))
+  })
+  fit
 }
 
 stack_chains <- function(vectors, rows) {

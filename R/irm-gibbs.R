@@ -95,6 +95,19 @@
 #' number of clusters times the number of edges and nodes. Memory follows the edges and the square
 #' of the number of clusters.
 #'
+#' @section How long it runs:
+#' By default the run stops as soon as its chains agree with an effective sample size of 400 (see
+#' [irm_diagnostics()]), or when its budget is spent. That is about 30 CPU seconds, times `effort`.
+#' It grows in proportion beyond 20,000 nodes or 400,000 edges. It is counted in work, not in time.
+#'
+#' Four chains each search greedily for a start, and run in ever longer rounds. If they stay apart,
+#' more chains join: up to 8 on large data, and 96 on small. Each is then *annealed*: it samples the
+#' posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only the
+#' last round gives draws, and every move in it keeps the posterior.
+#'
+#' If you give any of `sweeps`, `warmup` and `chains`, the run has that length, and the others are
+#' 400, 200 and 4.
+#'
 #' `set.seed()` fixes the result, on any number of threads or [workers][flowblocks-workers].
 #' Printing a fit says whether its chains agree; see [irm_diagnostics()].
 #'
@@ -104,6 +117,7 @@
 #' @param warmup Sweeps per chain that yield no draws.
 #' @param chains The number of independent chains.
 #' @param ... Must be empty: later arguments are named.
+#' @param effort A factor on the budget of a run that decides its own length.
 #' @param model `"bernoulli"` for links; `"negative_binomial"`, `"poisson"` or `"degree_corrected"`
 #'   for counts; `"lognormal"` for positive weights; `"gaussian"` for real values; or
 #'   `"categorical"`.
@@ -140,23 +154,26 @@
 #'   third column says which.
 #' @param cluster_relations Whether the relations of a list or array are clustered too.
 #' @param init Where chains start. `"auto"` searches for a good partition from small random
-#'   clusters, so it differs between chains; it searches for longer if `warmup` is longer. The
-#'   others are `"singletons"`, `"one"`, a membership (a list, with several types), or an earlier
-#'   fit, whose chains then go on from their last state: give the same data and priors, and `warmup
-#'   = 0`. The new fit holds only the new draws.
+#'   clusters, so it differs between chains; in a run of given length it then anneals for twice as
+#'   long as the `warmup`. The others are `"singletons"`, `"one"`, a membership (a list, with several
+#'   types), or an earlier fit, whose chains then go on from their last state. Its model, priors and
+#'   other arguments from `model` to `cluster_relations` hold wherever you give none. See also
+#'   [update.flowblocks_irm()].
 #' @param split_merge Split-merge proposals per sweep, up to a million; 0 turns them off. `NULL`
-#'   picks a number during the warm-up that adds about a quarter to the cost of a sweep.
+#'   picks a number during the warm-up that adds about a third to the cost of a sweep.
 #' @param thin Every `thin`-th sweep is kept as a draw. `NULL` keeps as many as fit in 25 million
-#'   labels (100 MB). More than 500 million labels are refused.
+#'   labels (100 MB), and about 2,000 at most if the run decides its own length. More than 500
+#'   million labels are refused.
 #' @param threads The most chains that run at once. See [flowblocks-package] for the default.
 #' @param progress Whether a long run shows a progress bar.
 #'
 #' @return A fit of class `flowblocks_irm`, which is also an igraph `communities` object. Read its
 #'   fields with `$`:
-#'   * `membership`: the point estimate, with cluster 1 the largest. It minimises the posterior
-#'     expected variation of information (Wade and Ghahramani 2018), by a greedy search from the
-#'     best of the draws, with no more clusters than some draw has. A two-mode fit lists rows and
-#'     then columns, in different clusters; a bipartite igraph object keeps its order of vertices.
+#'   * `membership`: the point estimate, with cluster 1 the largest. It has the highest adjusted
+#'     Rand index against the draws (Fritsch and Ickstadt 2009) that a greedy search finds. It has
+#'     no more clusters than the median draw, and a node is alone only if it is so more often than
+#'     it is with any cluster. A two-mode fit lists rows and then columns, in different clusters; a
+#'     bipartite igraph object keeps its order of vertices.
 #'   * `certainty`: for each node, the share of draws that agree with its label. A drawn and an
 #'     estimated cluster match if each shares more nodes with the other than with any third.
 #'   * `rows`, `columns`: in a two-mode fit, the two memberships, each counted from 1.
@@ -176,8 +193,8 @@
 #' Jain, S. and Neal, R. M. (2004). A split-merge Markov chain Monte Carlo procedure for the
 #' Dirichlet process mixture model. *Journal of Computational and Graphical Statistics* 13, 158-182.
 #'
-#' Wade, S. and Ghahramani, Z. (2018). Bayesian cluster analysis: point estimation and credible
-#' balls. *Bayesian Analysis* 13, 559-626.
+#' Fritsch, A. and Ickstadt, K. (2009). Improved criteria for clustering based on the posterior
+#' similarity matrix. *Bayesian Analysis* 4, 367-391.
 #' @examples
 #' set.seed(1)
 #' graph <- irm_simulate(80, a = c(within = 10, between = 1), b = c(within = 1, between = 15))
@@ -186,7 +203,7 @@
 #' table(found = fit$membership, planted = igraph::V(graph)$cluster)
 #'
 #' # More draws from the same chains.
-#' more <- irm_gibbs(graph, warmup = 0, init = fit)
+#' more <- update(fit, sweeps = 1000)
 #'
 #' # Who sides with each of two leaders, whatever the members' degrees?
 #' karate <- igraph::make_graph("Zachary")
@@ -198,131 +215,34 @@
 #' igraph::V(graph)$age <- rnorm(80, 20 + 10 * igraph::V(graph)$cluster, 5)
 #' tidy(irm_gibbs(graph, attributes = "age"), "attributes")
 #' @export
-irm_gibbs <- function(x, sweeps = 400, warmup = 200, chains = 4, ..., model = "bernoulli",
-                      weights = NULL, nodes = NULL, attributes = NULL, alpha = NULL, a = NULL,
-                      b = NULL, gamma = "auto", hyper = NULL, block_prior = NULL,
-                      max_clusters = Inf, given = NULL, directed = NULL, loops = NULL,
-                      two_mode = NULL, missing = NULL, cluster_relations = FALSE, init = "auto",
-                      split_merge = NULL, thin = NULL, threads = NULL, progress = TRUE) {
+irm_gibbs <- function(x, sweeps = NULL, warmup = NULL, chains = NULL, ..., effort = 1,
+                      model = "bernoulli", weights = NULL, nodes = NULL, attributes = NULL,
+                      alpha = NULL, a = NULL, b = NULL, gamma = "auto", hyper = NULL,
+                      block_prior = NULL, max_clusters = Inf, given = NULL, directed = NULL,
+                      loops = NULL, two_mode = NULL, missing = NULL, cluster_relations = FALSE,
+                      init = "auto", split_merge = NULL, thin = NULL, threads = NULL,
+                      progress = TRUE) {
   check_dots_empty(...)
-  threads <- check_threads(threads)
-  progress <- check_flag(progress)
+  arguments <- inherit_arguments(init, "init")
   within_memory({
     data <- irm_data(
       x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
     )
     model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given, hyper)
   })
-  settings <- irm_settings(model, sweeps, warmup, chains, split_merge, thin)
-  within_memory(remedy = gibbs_remedy, {
-    starts <- irm_starts(init, model, settings$chains)
-    settings$init <- attr(starts, "kind")
+  if (is.null(arguments)) model <- model_of(check_fit(init))
+  settings <- irm_settings(model, sweeps, warmup, chains, effort, split_merge, thin)
+  sample_fit(model, c(settings, list(arguments = arguments)), init, threads, progress)
+}
+
+sample_fit <- function(model, settings, init, threads, progress, call = parent.frame()) {
+  threads <- check_threads(threads, call)
+  progress <- check_flag(progress, call = call)
+  within_memory(remedy = gibbs_remedy, call = call, {
+    starts <- irm_starts(init, model, settings$chains, call)
     settings$seed <- sample.int(2^48, 1)
-    runs <- run_irm(model, settings, starts, threads, progress)
-    model <- check_spread(model, runs, settings)
-    new_irm_fit(runs, model, settings, threads)
+    sampled <- sample_irm(model, settings, starts, threads, progress, call)
+    model <- check_spread(model, sampled$runs, sampled$settings, call)
+    new_irm_fit(sampled$runs, model, sampled$settings, threads, call)
   })
-}
-
-gibbs_remedy <- "Set `max_clusters`, raise `thin`, or lower `threads`."
-
-usual_stored_labels <- 2.5e7
-max_stored_labels <- 5e8
-max_trace_rows <- 2e7
-# The start's blocks take 64 bytes each.
-max_start_blocks <- 3e7
-
-irm_settings <- function(model, sweeps, warmup, chains, split_merge, thin, call = parent.frame()) {
-  sweeps <- check_whole(sweeps, 1, max_trace_rows, call = call)
-  warmup <- check_whole(warmup, 0, max_trace_rows, call = call)
-  chains <- check_whole(chains, 1, 1000, call = call)
-  if (as.double(chains) * (sweeps + warmup) > max_trace_rows) {
-    abort_argument(c(
-      "A fit can hold {big_number(max_trace_rows)} sweeps, over all chains.",
-      i = "Lower {.arg sweeps}, {.arg warmup} or {.arg chains}, and go on with {.code init = fit}."
-    ), call = call)
-  }
-  labels <- chains * sum(vapply(model$types, `[[`, 0, "n"))
-  fitting <- function(budget) ceiling(sweeps / min(max(floor(budget / labels), 1), sweeps))
-  thin <- check_whole(thin %||% fitting(usual_stored_labels), 1, sweeps, arg = "thin", call = call)
-  if (sweeps %/% thin * labels > max_stored_labels) {
-    abort_flowblocks("memory", c(
-      "The draws would hold more than {big_number(max_stored_labels)} labels.",
-      i = "Raise {.arg thin} to {fitting(max_stored_labels)}, or run fewer {.arg chains}."
-    ), call, environment())
-  }
-  if (!is.null(split_merge)) split_merge <- check_number(split_merge, 0, 1e6, call = call)
-  list(sweeps = sweeps, warmup = warmup, chains = chains, thin = thin, split_merge = split_merge)
-}
-
-# For each chain its number, and perhaps `labels` and `parameters`. The attribute `kind` names it.
-irm_starts <- function(init, model, chains, call = parent.frame()) {
-  kind <- if (inherits(init, "flowblocks_irm")) {
-    "fit"
-  } else if (is.character(init) && length(init) == 1) {
-    check_choice(init, c("auto", "singletons", "one"), call = call)
-  } else {
-    "membership"
-  }
-  states <- switch(kind,
-    auto = list(list()),
-    singletons = list(list(labels = lapply(model$types, function(type) seq_len(type$n)))),
-    one = list(list(labels = lapply(model$types, function(type) rep(1L, type$n)))),
-    membership = list(list(labels = as_label_sets(init, model, "init", call))),
-    fit = last_states(init, model, call)
-  )
-  if (kind != "auto") check_block_count(states[[1]]$labels, model, "init", call)
-  starts <- Map(c, rep_len(states, chains), chain = seq_len(chains))
-  structure(lapply(starts, as.list), kind = kind)
-}
-
-# Hyperparameters carry over only between models that have the same ones.
-last_states <- function(fit, model, call) {
-  fit <- check_irm_fit(fit, "init", call)
-  likelihoods <- function(x) unname(lapply(x$relations, `[[`, "model"))
-  alike <- identical(likelihoods(fit), likelihoods(model)) &&
-    identical(names(fixed_parameters(fit)), names(fixed_parameters(model)))
-  ends <- parameter_matrix(fit, fit$trace[!duplicated(fit$trace$chain, fromLast = TRUE), ])
-  lapply(seq_len(nrow(ends)), function(chain) {
-    for (name in names(fit$types)) {
-      fit$types[[name]]$membership[] <- fit$types[[name]]$last[chain, ]
-    }
-    list(labels = as_label_sets(fit, model, "init", call), parameters = if (alike) ends[chain, ])
-  })
-}
-
-check_block_count <- function(labels, model, arg, call) {
-  clusters <- vapply(labels, max, 0, 0)
-  blocks <- vapply(model$relations, function(relation) {
-    prod(clusters[c(relation$rows, relation$columns)], length(relation$layers))
-  }, 0)
-  if (sum(blocks) > max_start_blocks) {
-    abort_flowblocks("memory", c(
-      "{.arg {arg}} has {big_number(max(clusters))} clusters, which make {big_number(sum(blocks))}
-       blocks; the limit is {big_number(max_start_blocks)}.",
-      i = if (arg == "init") "Use {.code init = \"auto\"}, or a membership with fewer clusters."
-    ), call, environment())
-  }
-}
-
-# A list with each chain's `trace`, `draws` and `last` labels, as plain vectors.
-run_irm <- function(model, settings, starts, threads, progress, call = parent.frame()) {
-  model <- core_model(model)
-  if (!has_workers() || length(starts) == 1) {
-    return(run_irm_chains(starts, threads, model, settings, progress, call))
-  }
-  tasks <- lapply(starts, list)
-  runs <- map_workers(tasks, run_irm_chains, threads, model, settings, call = call)
-  unlist(runs, recursive = FALSE)
-}
-
-# A chain depends only on the seed and its own start, so any subset of `starts` can run anywhere.
-run_irm_chains <- function(starts, threads, model, settings, progress = FALSE, call = NULL) {
-  # Tests turn the sweeps off, to check the split-merge moves alone.
-  settings$gibbs <- settings$gibbs %||% TRUE
-  run_core(
-    function(host) core_irm_chains(model, settings, starts, host), min(threads, length(starts)),
-    label = if (progress) function(stage) "IRM sweeps",
-    remedy = gibbs_remedy, call = call
-  )
 }

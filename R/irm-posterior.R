@@ -239,6 +239,8 @@ predict_cells <- function(fit, cells, type, threads, progress, call = parent.fra
 #'
 #' @inheritParams irm_gibbs
 #' @param membership A label for each node, a list of such vectors for several types, or a fit.
+#'   A fit of the IRM also brings its model and priors, for the arguments that you leave out. The
+#'   hyperparameters that it learned are at their posterior medians.
 #' @param alpha,a,b,gamma,hyper The hyperparameters, in the forms that [irm_gibbs()] takes, but none
 #'   is learned. Those that `hyper` leaves out are 1.
 #' @return A number.
@@ -253,15 +255,23 @@ irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "
                           missing = NULL, cluster_relations = FALSE) {
   check_dots_empty(...)
   if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
+  arguments <- inherit_arguments(membership, "membership")
+  fit <- if (is_irm_fit(membership)) check_fit(membership)
   data <- irm_data(
     x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
   )
-  given <- c("alpha", if (!base::missing(a)) "a", if (!base::missing(b)) "b", names(hyper))
+  # Without a fit, nothing is learned.
+  if (is.null(fit)) gamma <- gamma %||% "auto"
   model <- irm_model(
-    data, alpha, if ("a" %in% given) a, if ("b" %in% given) b, gamma %||% "auto", hyper = hyper
+    data, arguments[["alpha"]], arguments[["a"]], arguments[["b"]], gamma,
+    fit$settings$arguments$block_prior, hyper = hyper
   )
+  if (is.null(arguments)) model <- model_of(fit)
   for (relation in model$relations) check_closed_form(relation)
   parameters <- fixed_parameters(model)
+  open <- is.na(parameters)
+  parameters[open] <- typical_parameters(fit)[parameter_names(model)[open]]
+  given <- c(names(arguments), names(hyper))
   parameters[is.na(parameters) & !hyperparameter_stem(names(parameters)) %in% given] <- 1
   if (anyNA(parameters)) {
     abort_argument("{.arg {parameter_names(model)[is.na(parameters)][1]}} needs a value here.")
@@ -270,6 +280,14 @@ irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "
   check_block_count(labels, model, "membership", environment())
   core <- core_model(model)
   run_core(function(host) core_irm_log_joint(core, labels, parameters, host))
+}
+
+# A fit's hyperparameters by name: their posterior medians, or the variational fit's modes.
+typical_parameters <- function(fit) {
+  if (!inherits(fit, "flowblocks_irm")) {
+    return(c(fit$parameters, numeric()))
+  }
+  vapply(fit$trace[!fit$trace$warmup, parameter_names(fit), drop = FALSE], stats::median, 0)
 }
 
 check_closed_form <- function(relation, call = parent.frame()) {

@@ -1,21 +1,23 @@
 # Link prediction with 10% of the links, and as many non-links, hidden: the AUC and CPU seconds of
 # each method with its default settings. The data sets are in the folder FLOWBLOCKS_DATA.
 #
-#   Rscript bench/irm-links.R [cora] [wiki-Vote]
+#   Rscript bench/irm-links.R [cora] [wiki-Vote] [bioplex2] [ca-condmat]
 
 library(flowblocks)
+options(flowblocks.threads = 1)
 
-directed <- c(cora = FALSE, "wiki-Vote" = TRUE)
+directed <- c(cora = FALSE, "wiki-Vote" = TRUE, bioplex2 = FALSE, "ca-condmat" = FALSE)
 chosen <- commandArgs(trailingOnly = TRUE)
 if (length(chosen) == 0) chosen <- names(directed)
 
-# graph-tool's degree-corrected blocks for a graph, and the seconds that it took.
+# The lowest level of graph-tool's default nested model for a graph, and the seconds that it took.
 peer_blocks <- function(graph) {
   files <- tempfile(c("edges", "labels"))
-  edges <- as.data.frame(igraph::as_edgelist(graph) - 1L)
+  edges <- data.frame(igraph::as_edgelist(graph) - 1L, weight = 1L)
   data.table::fwrite(edges, files[1], sep = " ", col.names = FALSE)
-  arguments <- c(files, igraph::vcount(graph), as.character(igraph::is_directed(graph)), "TRUE")
-  printed <- system2("/usr/bin/python3", shQuote(c("bench/irm-peer.py", arguments, "fit")), TRUE)
+  flags <- c(igraph::is_directed(graph), "degree_corrected", "nested")
+  arguments <- c("bench/irm-peer.py", files, igraph::vcount(graph), flags)
+  printed <- system2("/usr/bin/python3", shQuote(arguments), TRUE)
   labels <- scan(files[2], quiet = TRUE)
   list(labels = match(labels, unique(labels)), seconds = as.numeric(sub(" .*", "", printed)))
 }
@@ -50,7 +52,7 @@ compare_methods <- function(graph) {
   seen <- igraph::as_adjacency_matrix(training)
   report("degree product", Matrix::rowSums(seen)[cells$from] * Matrix::colSums(seen)[cells$to])
   either_way <- 1 * (seen + Matrix::t(seen) > 0)
-  report("common neighbours", (either_way %*% either_way)[pairs])
+  report("common neighbours", Matrix::colSums(either_way[, pairs[, 1]] * either_way[, pairs[, 2]]))
 
   peer <- peer_blocks(training)
   report("graph-tool's blocks", block_score(seen, peer$labels, pairs, 0), peer$seconds, peer$labels)
@@ -62,13 +64,14 @@ compare_methods <- function(graph) {
 }
 
 for (name in chosen) {
-  folder <- file.path(Sys.getenv("FLOWBLOCKS_DATA"), "relations")
-  path <- Sys.glob(file.path(folder, paste0(name, ".edges.tsv*")))
+  stem <- file.path(Sys.getenv("FLOWBLOCKS_DATA"), "*", name)
+  path <- Sys.glob(paste0(stem, c(".edges.tsv*", ".abc.gz")))
   if (length(path) == 0) {
     message("Skipping ", name, ": it is not in the folder FLOWBLOCKS_DATA.")
     next
   }
-  edges <- c(t(utils::read.delim(path)))
+  ends <- c(t(read_edges(path)[1:2]))
+  edges <- if (endsWith(path, ".abc.gz")) match(ends, unique(ends)) else as.integer(ends)
   graph <- igraph::simplify(igraph::make_graph(edges, directed = directed[[name]]))
   cat(sprintf("%s: %d nodes, %d edges\n", name, igraph::vcount(graph), igraph::ecount(graph)))
   set.seed(1)

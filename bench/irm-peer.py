@@ -1,4 +1,4 @@
-"""Times graph-tool's flat block model on one graph, in CPU seconds on one thread.
+"""Times graph-tool's block models on one graph, in CPU seconds on one thread.
 
     irm-peer.py EDGES LABELS NODES DIRECTED MODEL TASK
 
@@ -6,7 +6,7 @@ EDGES has two node ids per line, counted from 0, and a weight. LABELS has one la
 MODEL is one of irm_gibbs(), and the weights are an edge covariate if it takes them. The task
 "sweep" prints the time of one gibbs_sweep from those labels, and the number of blocks after it.
 The task "fit" prints the time of minimize_blockmodel_dl and its number of blocks, and writes
-LABELS.
+LABELS. The task "nested" does the same for minimize_nested_blockmodel_dl and its lowest level.
 """
 import os
 import sys
@@ -56,6 +56,16 @@ def time_fit(graph: gt.Graph, options: Options, labels_path: str) -> tuple[float
     return seconds, state
 
 
+def time_nested(
+    graph: gt.Graph, options: Options, labels_path: str
+) -> tuple[float, gt.BlockState]:
+    gt.BlockState(graph, **options).entropy()
+    seconds, nested = timed(lambda: gt.minimize_nested_blockmodel_dl(graph, state_args=options))
+    state = nested.get_levels()[0]
+    np.savetxt(labels_path, state.get_blocks().a, fmt="%d")
+    return seconds, state
+
+
 def main(
     edges_path: str, labels_path: str, nodes: str, directed: str, model: str, task: str
 ) -> None:
@@ -65,7 +75,7 @@ def main(
     graph = gt.Graph(directed=directed == "TRUE")
     graph.add_vertex(int(nodes))
     graph.add_edge_list(edges[:, :2].astype(int))
-    job = {"sweep": time_sweep, "fit": time_fit}[task]
+    job = {"sweep": time_sweep, "fit": time_fit, "nested": time_nested}[task]
     seconds, state = job(graph, state_options(graph, edges[:, 2], model), labels_path)
     print(seconds, state.get_nonempty_B(), gt.__version__.split()[0])
 

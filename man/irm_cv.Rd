@@ -29,10 +29,11 @@ irm_cv(
 each model. These may be \code{model}, \code{attributes}, the priors and the settings of a run of
 \code{\link[=irm_gibbs]{irm_gibbs()}}. With \code{method = "vb"} they are those of \code{\link[=irm_vb]{irm_vb()}}.}
 
-\item{folds}{The number of folds. The cost is this many fits of each model.}
+\item{folds}{The number of folds. Each model is fitted this many times. By default those fits
+decide their own length, and share half the budget of one call of \code{\link[=irm_gibbs]{irm_gibbs()}}.}
 
 \item{...}{Arguments for every model that takes them and does not set them itself, such as
-\code{sweeps}, \code{warmup} and \code{chains}.}
+\code{effort}, or \code{sweeps}, \code{warmup} and \code{chains}.}
 
 \item{outcome}{\code{"presence"} scores whether a cell has a link, which all but the Gaussian model
 predict. \code{"count"} scores its exact count, for models of counts. \code{"value"} scores its class, or

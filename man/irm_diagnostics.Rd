@@ -21,9 +21,16 @@ as_draws.flowblocks_irm(x, ...)
 \item{...}{Must be empty.}
 }
 \value{
-\code{irm_diagnostics()} gives a list: \code{agree} (\code{NA} if the run is too short to tell), \code{rhat}
-and \code{ess} (bulk) of the log joint, the mean distances \code{within} and \code{between} chains for each
-type, and each chain's mean \code{log_joint}.
+\code{irm_diagnostics()} gives a list:
+\itemize{
+\item \code{agree}: the verdict, or \code{NA} if the run is too short to tell.
+\item \code{mixing}: the \code{rhat} and the bulk \code{ess} of each \code{variable} that it rests on. \code{rhat} and \code{ess}
+are those of the log joint.
+\item \code{within}, \code{between}: the mean distances of partitions, for each type.
+\item \code{log_joint}: each chain's mean.
+\item \code{error}: the standard error of a co-clustering probability above 0.1, from the spread between
+chains, as its \code{mean} and its 95\% quantile, \code{worst}. It is taken over 1,000 pairs.
+}
 
 \code{irm_cluster_counts()} gives a data frame of \code{type}, \code{clusters} and \code{probability}.
 
@@ -37,15 +44,22 @@ posterior of the number of clusters, and \code{summary()} adds the hyperparamete
 number of clusters and the hyperparameters that were learned.
 }
 \details{
-Chains \emph{disagree} if the R-hat of their log joint (Vehtari et al. 2021) is over 1.1, or if their
-partitions are further from each other than from themselves: by more than a quarter, plus 0.01
-nats of variation of information. Chains that all sit on one partition agree, though R-hat may
-then be undefined. A single chain is compared only with itself, half against half.
+Chains \emph{agree} only if all of these hold:
+\itemize{
+\item The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at most
+1.05 and an effective sample size (ESS) of at least 100, or else never varies.
+\item The partitions of different chains are no further apart than those of one chain, give or take a
+quarter plus 0.01 nats of variation of information.
+}
 
-Chains that disagree have not explored the same posterior, so probabilities from the fit are
-rough. Run them for longer, with \code{init = fit}. Large real networks have many partitions that are
-nearly as good as each other, and their chains may never meet: then rely on what they have in
-common, such as \code{\link[=coclustering]{coclustering()}} and predictions.
+A single chain is compared only with itself, half against half.
+
+Large real networks have many partitions that are nearly as good as each other, and their chains
+may never meet. Probabilities are then still averages over independent chains, so what the chains
+have in common can be relied on: \code{\link[=coclustering]{coclustering()}} and predictions. The exact clusters, and their
+number, cannot. \code{print()} says how far a probability that two nodes share a cluster may be from
+its mean over very many such chains: the mean standard error, and twice its 95\% quantile. A higher
+\code{effort} in \code{\link[=irm_gibbs]{irm_gibbs()}} lets each chain get further.
 }
 \examples{
 set.seed(1)

@@ -6,10 +6,11 @@
 \usage{
 irm_gibbs(
   x,
-  sweeps = 400,
-  warmup = 200,
-  chains = 4,
+  sweeps = NULL,
+  warmup = NULL,
+  chains = NULL,
   ...,
+  effort = 1,
   model = "bernoulli",
   weights = NULL,
   nodes = NULL,
@@ -45,6 +46,8 @@ irm_gibbs(
 \item{chains}{The number of independent chains.}
 
 \item{...}{Must be empty: later arguments are named.}
+
+\item{effort}{A factor on the budget of a run that decides its own length.}
 
 \item{model}{\code{"bernoulli"} for links; \code{"negative_binomial"}, \code{"poisson"} or \code{"degree_corrected"}
 for counts; \code{"lognormal"} for positive weights; \code{"gaussian"} for real values; or
@@ -98,15 +101,18 @@ third column says which.}
 \item{cluster_relations}{Whether the relations of a list or array are clustered too.}
 
 \item{init}{Where chains start. \code{"auto"} searches for a good partition from small random
-clusters, so it differs between chains; it searches for longer if \code{warmup} is longer. The
-others are \code{"singletons"}, \code{"one"}, a membership (a list, with several types), or an earlier
-fit, whose chains then go on from their last state: give the same data and priors, and \code{warmup = 0}. The new fit holds only the new draws.}
+clusters, so it differs between chains; in a run of given length it then anneals for twice as
+long as the \code{warmup}. The others are \code{"singletons"}, \code{"one"}, a membership (a list, with several
+types), or an earlier fit, whose chains then go on from their last state. Its model, priors and
+other arguments from \code{model} to \code{cluster_relations} hold wherever you give none. See also
+\code{\link[=update.flowblocks_irm]{update.flowblocks_irm()}}.}
 
 \item{split_merge}{Split-merge proposals per sweep, up to a million; 0 turns them off. \code{NULL}
-picks a number during the warm-up that adds about a quarter to the cost of a sweep.}
+picks a number during the warm-up that adds about a third to the cost of a sweep.}
 
 \item{thin}{Every \code{thin}-th sweep is kept as a draw. \code{NULL} keeps as many as fit in 25 million
-labels (100 MB). More than 500 million labels are refused.}
+labels (100 MB), and about 2,000 at most if the run decides its own length. More than 500
+million labels are refused.}
 
 \item{threads}{The most chains that run at once. See \link{flowblocks-package} for the default.}
 
@@ -116,10 +122,11 @@ labels (100 MB). More than 500 million labels are refused.}
 A fit of class \code{flowblocks_irm}, which is also an igraph \code{communities} object. Read its
 fields with \code{$}:
 \itemize{
-\item \code{membership}: the point estimate, with cluster 1 the largest. It minimises the posterior
-expected variation of information (Wade and Ghahramani 2018), by a greedy search from the
-best of the draws, with no more clusters than some draw has. A two-mode fit lists rows and
-then columns, in different clusters; a bipartite igraph object keeps its order of vertices.
+\item \code{membership}: the point estimate, with cluster 1 the largest. It has the highest adjusted
+Rand index against the draws (Fritsch and Ickstadt 2009) that a greedy search finds. It has
+no more clusters than the median draw, and a node is alone only if it is so more often than
+it is with any cluster. A two-mode fit lists rows and then columns, in different clusters; a
+bipartite igraph object keeps its order of vertices.
 \item \code{certainty}: for each node, the share of draws that agree with its label. A drawn and an
 estimated cluster match if each shares more nodes with the other than with any third.
 \item \code{rows}, \code{columns}: in a two-mode fit, the two memberships, each counted from 1.
@@ -236,6 +243,21 @@ A sweep draws each node's label from its exact conditional, proposes to split an
 (Jain and Neal 2004), and slice-samples the hyperparameters. It takes time proportional to the
 number of clusters times the number of edges and nodes. Memory follows the edges and the square
 of the number of clusters.
+}
+
+\section{How long it runs}{
+
+By default the run stops as soon as its chains agree with an effective sample size of 400 (see
+\code{\link[=irm_diagnostics]{irm_diagnostics()}}), or when its budget is spent. That is about 30 CPU seconds, times \code{effort}.
+It grows in proportion beyond 20,000 nodes or 400,000 edges. It is counted in work, not in time.
+
+Four chains each search greedily for a start, and run in ever longer rounds. If they stay apart,
+more chains join: up to 8 on large data, and 96 on small. Each is then \emph{annealed}: it samples the
+posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only the
+last round gives draws, and every move in it keeps the posterior.
+
+If you give any of \code{sweeps}, \code{warmup} and \code{chains}, the run has that length, and the others are
+400, 200 and 4.
 
 \code{set.seed()} fixes the result, on any number of threads or \link[=flowblocks-workers]{workers}.
 Printing a fit says whether its chains agree; see \code{\link[=irm_diagnostics]{irm_diagnostics()}}.
@@ -249,7 +271,7 @@ fit
 table(found = fit$membership, planted = igraph::V(graph)$cluster)
 
 # More draws from the same chains.
-more <- irm_gibbs(graph, warmup = 0, init = fit)
+more <- update(fit, sweeps = 1000)
 
 # Who sides with each of two leaders, whatever the members' degrees?
 karate <- igraph::make_graph("Zachary")
@@ -271,8 +293,8 @@ model. \emph{Physical Review E} 90, 032819.
 Jain, S. and Neal, R. M. (2004). A split-merge Markov chain Monte Carlo procedure for the
 Dirichlet process mixture model. \emph{Journal of Computational and Graphical Statistics} 13, 158-182.
 
-Wade, S. and Ghahramani, Z. (2018). Bayesian cluster analysis: point estimation and credible
-balls. \emph{Bayesian Analysis} 13, 559-626.
+Fritsch, A. and Ickstadt, K. (2009). Improved criteria for clustering based on the posterior
+similarity matrix. \emph{Bayesian Analysis} 4, 367-391.
 }
 \seealso{
 \code{\link[=irm_draws]{irm_draws()}}, \code{\link[=coclustering]{coclustering()}}, \code{\link[=block_matrix]{block_matrix()}}, \code{\link[=predict.flowblocks_irm]{predict.flowblocks_irm()}} and

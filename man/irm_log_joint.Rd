@@ -28,7 +28,9 @@ irm_log_joint(
 \item{x}{A graph in any \link[=flowblocks-input]{accepted form}, or \link[=irm_relation]{several relations}.
 \code{NA} cells and weights are unobserved.}
 
-\item{membership}{A label for each node, a list of such vectors for several types, or a fit.}
+\item{membership}{A label for each node, a list of such vectors for several types, or a fit.
+A fit of the IRM also brings its model and priors, for the arguments that you leave out. The
+hyperparameters that it learned are at their posterior medians.}
 
 \item{alpha, a, b, gamma, hyper}{The hyperparameters, in the forms that \code{\link[=irm_gibbs]{irm_gibbs()}} takes, but none
 is learned. Those that \code{hyper} leaves out are 1.}

@@ -1,4 +1,4 @@
-# Clusters the edge list named by DEMO_FILE, or else a graph that R ships, with both methods.
+# Clusters the edge list named by DEMO_FILE, or else two graphs that R ships, with both methods.
 library(flowblocks)
 options(rlang_backtrace_on_error = "none")
 
@@ -21,6 +21,7 @@ if (nzchar(path)) {
   data("USCounties", package = "Matrix")
   cat("USCounties: the counties of the United States, linked where they touch\n")
   demonstrate(quote(mcl(USCounties, inflation = 1.4)))
-  # A map has no natural blocks, so we ask for 20 regions.
-  demonstrate(quote(irm_gibbs(USCounties, 100, 100, chains = 2, weights = NA, max_clusters = 20)))
+  karate <- igraph::make_graph("Zachary")
+  cat("\nkarate: friendships in a club that split in two, between its members 1 and 34\n")
+  demonstrate(quote(irm_gibbs(karate, model = "degree_corrected")))
 }

@@ -106,10 +106,10 @@ dense_posterior <- function(relations, sizes, hyper, allowed = function(labels) 
 # One chain with chosen moves: its `codes` and `trace`. `reading` and `prior` list arguments.
 sample_tiny <- function(x, reading, prior, moves, sweeps) {
   model <- do.call(irm_model, c(list(do.call(irm_data, c(list(x), reading))), prior))
-  settings <- irm_settings(model, sweeps, 100, 1, switch(moves, gibbs = 0, split_merge = 3), 1)
+  settings <- irm_settings(model, sweeps, 100, 1, 1, switch(moves, gibbs = 0, split_merge = 3), 1)
   settings$gibbs <- moves != "split_merge"
   settings$seed <- sample.int(1e9, 1)
-  runs <- run_irm(model, settings, irm_starts("one", model, 1), 1L, FALSE)
+  runs <- run_irm(core_model(model), settings, irm_starts("one", model, 1), 1L, FALSE)
   list(
     codes = state_codes(lapply(runs[[1]]$draws, matrix, nrow = sweeps)),
     trace = new_trace(runs, model, settings)[-(1:100), ]

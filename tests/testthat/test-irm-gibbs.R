@@ -98,8 +98,9 @@ test_that("caps and given labels hold in every draw, from every start", {
 
 test_that("draws are thinned to the budget, and what cannot fit is refused with a remedy", {
   large <- list(types = list(list(n = 1e5)))
-  expect_equal(irm_settings(large, 400, 0, 4, NULL, NULL)$thin, 7)
-  expect_error(irm_settings(large, 4000, 0, 4, NULL, 1), "thin", class = "flowblocks_error_memory")
+  expect_equal(irm_settings(large, 400, 0, 4, 1, NULL, NULL)$thin, 7)
+  expect_refusal(irm_settings(large, 4000, 0, 4, 1, NULL, 1), "Raise `thin` to 4", "memory")
+  expect_equal(irm_settings(large, 4000, 0, 4, 1, NULL, 4)$thin, 4)
   ring <- igraph::make_ring(20000)
   expect_error(irm_gibbs(ring, init = "singletons"), "auto", class = "flowblocks_error_memory")
   fit <- irm_gibbs(ring, 1, 0, 1, init = "one", split_merge = 0)
@@ -147,7 +148,7 @@ test_that("bad settings are named", {
     sweeps = 0, warmup = -1, chains = 1.5, model = "normal", alpha = 0, a = c(1, 2), b = NA,
     gamma = 1, block_prior = "own", max_clusters = 0, given = 1:2, directed = NA, loops = "yes",
     two_mode = 1, missing = 1:2, cluster_relations = NULL, init = "random", split_merge = -1,
-    thin = 401, threads = 0, progress = NA, sweps = 1
+    thin = 0, effort = 0, threads = 0, progress = NA, sweps = 1
   )
   for (arg in names(bad)) {
     expect_error(do.call(irm_gibbs, c(list(path_matrix), bad[arg])), paste0("`", arg, "`"),

@@ -10,13 +10,21 @@ test_that("a fit is an igraph communities object", {
   expect_equal(dim(draws), c(160, 34))
 })
 
-test_that("the point estimate has less loss than any draw, and than any one node's move", {
-  loss <- function(z) mean(apply(draws, 1, igraph::compare, match(z, unique(z)), method = "vi"))
-  least <- loss(fit$membership)
-  expect_lte(least, min(apply(draws[seq(1, 160, 8), ], 1, loss)))
+test_that("the point estimate has a higher Rand index than a typical draw, or one node's move", {
+  pairs <- upper.tri(diag(34))
+  p <- coclustering(fit)[pairs]
+  index <- function(z) {
+    same <- outer(z, z, "==")[pairs]
+    chance <- sum(same) * mean(p)
+    (sum(p[same]) - chance) / ((sum(same) + sum(p)) / 2 - chance)
+  }
+  counts <- apply(draws, 1, max)
+  best <- index(fit$membership)
+  expect_lte(max(fit$membership), stats::median(counts))
+  expect_gte(best, max(apply(draws[counts == max(fit$membership), ], 1, index)))
   node <- which.min(fit$certainty)
-  moved <- vapply(unique(fit$membership), function(k) loss(replace(fit$membership, node, k)), 0)
-  expect_equal(min(moved), least)
+  moved <- vapply(unique(fit$membership), function(k) index(replace(fit$membership, node, k)), 0)
+  expect_equal(max(moved), best)
 })
 
 test_that("co-clustering and certainty are shares of the draws", {
@@ -70,7 +78,7 @@ test_that("chains on one partition agree, and chains stuck on equally good ones 
   set.seed(2)
   x <- kronecker(diag(3), matrix(1, 30, 30))
   still <- unit_fit(x, 20, 5)
-  expect_output(print(still), "undefined. The chains agree")
+  expect_output(print(still), "The chains agree")
 
   stuck <- unit_fit(x, 20, 0, 2, max_clusters = 2)
   stuck$types$nodes$last <- rbind(rep(c(1, 1, 2), each = 30), rep(c(1, 2, 2), each = 30))

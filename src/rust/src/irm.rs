@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use flowblocks_core::irm::{
-    self, BlockTable, Draws, Likelihood, Quantity, Queries, Record, Schedule, Start,
+    self, Allowance, BlockTable, Draws, Likelihood, Quantity, Queries, Record, Schedule, Start,
 };
 use flowblocks_core::{memory, Result};
 use ndarray::ArrayView2;
@@ -19,6 +19,11 @@ fn core_irm_chains(model: List, schedule: List, starts: List, host: List) -> Rob
         let fields = Fields(&schedule);
         let schedule = Schedule {
             seed: fields.get::<f64>("seed")? as u64,
+            search: fields.get("search").unwrap_or(f64::INFINITY),
+            annealing: fields.get::<List>("annealing").ok().map(|limits| {
+                let limit = |name| Fields(&limits).get(name).unwrap_or(f64::INFINITY);
+                Allowance { work: limit("work"), sweeps: limit("sweeps") }
+            }),
             warmup: fields.get("warmup")?,
             sweeps: fields.get("sweeps")?,
             thin: fields.get::<usize>("thin")?.max(1),
@@ -52,7 +57,9 @@ fn chain_list(chain: Record) -> Result<List> {
     Ok(list!(
         trace = vector(chain.trace.t().iter().copied())?,
         draws = List::from_values(draws.collect::<Result<Vec<_>>>()?),
-        last = List::from_values(last.collect::<Result<Vec<_>>>()?)
+        last = List::from_values(last.collect::<Result<Vec<_>>>()?),
+        work = chain.work,
+        settled = chain.settled
     ))
 }
 
@@ -60,21 +67,24 @@ fn draws_of(labels: &Robj) -> Result<Draws<'_>> {
     Draws::new(matrix(labels, labels.as_integer_slice())?)
 }
 
-/// The point estimate of one type, each node's certainty, and the distances between chains.
+/// The point estimate of one type, and each node's certainty.
 #[extendr]
-fn core_irm_summarise(draws: Robj, nodes: List, chains: i32, host: List) -> Robj {
+fn core_irm_estimate(draws: Robj, nodes: List, host: List) -> Robj {
     respond(|| {
         let (draws, nodes) = (draws_of(&draws)?, node_type(&nodes)?);
-        let (estimate, certainty, distances) = run(&host, |control| {
+        let (estimate, certainty) = run(&host, |control| {
             let estimate = irm::point_estimate(&draws, &nodes, control)?;
-            let certainty = draws.certainty(&estimate, control)?;
-            Ok((estimate, certainty, draws.chain_distances(chains as usize, control)?))
+            draws.certainty(&estimate, control).map(|certainty| (estimate, certainty))
         })?;
-        Ok(list!(
-            membership = positions(&estimate)?,
-            certainty = vector(certainty.into_iter())?,
-            distances = vector(distances.iter().copied())?
-        ))
+        Ok(list!(membership = positions(&estimate)?, certainty = vector(certainty.into_iter())?))
+    })
+}
+
+#[extendr]
+fn core_irm_distances(draws: Robj, chains: usize, host: List) -> Robj {
+    respond(|| {
+        let draws = draws_of(&draws)?;
+        r_matrix(&run(&host, |control| draws.chain_distances(chains, control))?)
     })
 }
 
@@ -176,7 +186,8 @@ fn core_irm_predict(model: List, draws: List, parameters: Robj, cells: List, hos
 extendr_module! {
     mod irm;
     fn core_irm_chains;
-    fn core_irm_summarise;
+    fn core_irm_estimate;
+    fn core_irm_distances;
     fn core_irm_coclustering;
     fn core_irm_log_joint;
     fn core_irm_blocks;

@@ -73,6 +73,7 @@ calls <- alist(
 
   print.flowblocks_irm = print(x = fits$irm),
   summary.flowblocks_irm = summary(object = fits$irm),
+  update.flowblocks_irm = update(object = fits$irm, sweeps = 2),
   predict.flowblocks_irm = predict(object = fits$irm, pairs = pairs),
   as_draws.flowblocks_irm = posterior::as_draws(x = fits$irm),
   tidy.flowblocks_irm = tidy(x = fits$irm),

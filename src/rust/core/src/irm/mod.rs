@@ -38,6 +38,7 @@ pub use posterior::draws::Draws;
 pub use posterior::estimate::point_estimate;
 pub use posterior::predict::predict;
 pub use posterior::queries::{Quantity, Queries};
+pub use run::anneal::Allowance;
 pub use run::chain::{run_chains, Record, Schedule};
 pub use run::start::Start;
 pub use state::log_joint;

@@ -95,6 +95,10 @@ impl Cells {
         self.sides.is_empty()
     }
 
+    pub fn count(&self, side: usize) -> usize {
+        self.sides.get(side).map_or(0, |listing| listing.cells.len())
+    }
+
     #[inline(always)]
     pub fn of(&self, side: usize, node: usize) -> &[Cell] {
         self.sides

@@ -5,14 +5,15 @@
 //! The last deal is the proposal. If the anchors are apart, the proposal is to merge their
 //! clusters, and its reverse is the chance that such a last deal gives the present split.
 //!
+//! Uniform anchors would seldom be alike, or in a small cluster, and those are the merges that pay.
+//!
 //! At the cap no cluster can split, so two clusters are merged and split anew in one move.
 //!
 //! Nodes with given labels stay with the first anchor, and the second anchor is always free.
 
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::Rng;
 
-use crate::irm::partition::Partition;
 use crate::irm::state::Clusters;
 use crate::irm::terms::Precision;
 use crate::irm::Generator;
@@ -24,15 +25,10 @@ const MOST_SLACK: f64 = 8.0;
 pub const REHEARSALS: usize = 2;
 /// The share of those that start from a guess at the split, rather than from the anchors alone.
 const GUESSED_SHARE: f64 = 0.6;
-
-/// How many proposals cost about a quarter of a sweep, at this partition.
-pub fn affordable_proposals(partition: &Partition) -> f64 {
-    let n = partition.labels.len().max(1) as f64;
-    let split_nodes: f64 = partition.sizes.iter().map(|size| size * (size / n).powi(2)).sum();
-    let visits = 0.3 + split_nodes * (2.0 + REHEARSALS as f64);
-    // Small data can afford more.
-    (0.25 * n).max(n.min(50.0)) / visits
-}
+/// The share of second anchors that are found through a uniform cluster, and of first anchors that
+/// are found through the second's links.
+const BY_CLUSTER_SHARE: f64 = 0.7;
+const ALIKE_SHARE: f64 = 0.7;
 
 pub struct Regrouper<'c> {
     pub clusters: &'c mut dyn Clusters,
@@ -41,6 +37,17 @@ pub struct Regrouper<'c> {
     free: Vec<u32>,
     /// All false between moves.
     marks: Vec<bool>,
+    /// Of the posterior that the moves keep.
+    power: f64,
+}
+
+pub struct Split {
+    /// In log joint.
+    pub gain: f64,
+    /// Of the deal that proposed it.
+    log_chance: f64,
+    /// The nodes that go with the second anchor.
+    second_size: f64,
 }
 
 /// A cluster on its way into two slots.
@@ -51,12 +58,12 @@ struct Deal {
 }
 
 impl<'c> Regrouper<'c> {
-    pub fn new(clusters: &'c mut dyn Clusters) -> Result<Self> {
+    pub fn new(clusters: &'c mut dyn Clusters, power: f64) -> Result<Self> {
         let given = &clusters.node_type().given;
         let mut free = memory::with_capacity(given.len())?;
         free.extend((0..given.len() as u32).filter(|&node| given[node as usize].is_none()));
         let marks = memory::filled(given.len(), false)?;
-        Ok(Self { members: clusters.partition().members()?, clusters, free, marks })
+        Ok(Self { members: clusters.partition().members()?, clusters, free, marks, power })
     }
 
     /// Makes `proposals` Metropolis-Hastings moves; a fraction is the chance of one more.
@@ -111,38 +118,40 @@ impl<'c> Regrouper<'c> {
         Ok(())
     }
 
-    /// Splits the anchors' cluster, if `accept` likes the gain in log joint and the log
-    /// probability of the proposal.
+    /// Splits the anchors' cluster, if `accept` likes the outcome.
     pub fn split_if(
         &mut self,
         anchors: [usize; 2],
         rehearsals: usize,
         rng: &mut Generator,
-        accept: impl FnOnce(f64, f64) -> bool,
+        accept: impl FnOnce(Split) -> bool,
     ) -> Result<bool> {
         let pool = self.clusters.partition().slot_of(anchors[0]);
         let deal = self.launch(anchors, rehearsals, rng)?;
         let log_chance = self.deal_at_random(&deal, rng)?;
-        let accepted = accept(-self.merge_gain(deal.slots), log_chance);
+        let second_size = self.clusters.partition().sizes[deal.slots[1]];
+        let accepted =
+            accept(Split { gain: -self.merge_gain(deal.slots), log_chance, second_size });
         self.settle(pool, accepted)?;
         Ok(accepted)
     }
 
-    /// Merges two clusters and splits them anew, if `accept` likes the gain in log joint and the
-    /// log probability of the proposal. The second cluster must hold no given label.
+    /// Merges two clusters and splits them anew, if `accept` likes the outcome. The second cluster
+    /// must hold no given label.
     pub fn redeal_if(
         &mut self,
         anchors: [usize; 2],
         rehearsals: usize,
         rng: &mut Generator,
-        accept: impl FnOnce(f64, f64) -> bool,
+        accept: impl FnOnce(Split) -> bool,
     ) -> Result<()> {
         let slots = self.slots_of(anchors);
         let merge_gain = self.merge_gain(slots);
         let second = memory::collect(self.members[slots[1]].iter().copied())?;
         self.merge(slots)?;
-        let accepted = self
-            .split_if(anchors, rehearsals, rng, |gain, chance| accept(merge_gain + gain, chance))?;
+        let accepted = self.split_if(anchors, rehearsals, rng, |split| {
+            accept(Split { gain: merge_gain + split.gain, ..split })
+        })?;
         if !accepted {
             self.move_all(&second, slots[1])?;
             let partition = self.clusters.partition();
@@ -152,17 +161,45 @@ impl<'c> Regrouper<'c> {
         Ok(())
     }
 
+    /// How many proposals visit a quarter of the nodes, at this partition, or `least` of them.
+    pub fn affordable(&self, least: f64, rng: &mut Generator) -> f64 {
+        const TRIALS: usize = 200;
+        let n = self.marks.len() as f64;
+        if n < 2.0 {
+            return 0.0;
+        }
+        let mut visits = 0.0;
+        for _ in 0..TRIALS {
+            let slots = self.draw_anchors(rng).map(|(anchors, _)| self.slots_of(anchors));
+            let split = slots.filter(|slots| slots[0] == slots[1]);
+            let dealt = split.map_or(0, |slots| self.members[slots[0]].len());
+            visits += 0.3 + (dealt * (2 + REHEARSALS)) as f64;
+        }
+        (n / 4.0).max(n.min(least)) * TRIALS as f64 / visits
+    }
+
     fn propose_split_or_merge(&mut self, rng: &mut Generator) -> Result<()> {
-        let (anchors, rehearsals, threshold) = self.draw_proposal(rng)?;
-        let slots = self.slots_of(anchors);
+        self.make_room()?;
+        let Some((anchors, by_cluster)) = self.draw_anchors(rng) else { return Ok(()) };
+        let (rehearsals, threshold) = draw_terms(rng);
+        let (slots, power) = (self.slots_of(anchors), self.power);
+        let [first, second] = slots.map(|slot| self.members[slot].len() as f64);
+        let count = self.clusters.partition().cluster_count as f64;
+        // The log chance of the second anchor, among so many clusters and in one of this size.
+        let anchor = |count: f64, size: f64| if by_cluster { -(count * size).ln() } else { 0.0 };
         if slots[0] == slots[1] {
             if self.may_grow() {
-                self.split_if(anchors, rehearsals, rng, |gain, chance| gain - chance > threshold)?;
+                self.split_if(anchors, rehearsals, rng, |split| {
+                    let back = anchor(count + 1.0, split.second_size);
+                    let forth = anchor(count, first) + split.log_chance;
+                    power * split.gain + back - forth > threshold
+                })?;
             }
             return Ok(());
         }
         // The reverse proposal can only lower the odds, so most merges fail here, cheaply.
-        let needed = threshold - self.merge_gain(slots);
+        let odds = anchor(count - 1.0, first + second) - anchor(count, second);
+        let needed = threshold - power * self.merge_gain(slots) - odds;
         if needed < 0.0
             && !self.holds_given(slots[1])
             && self.retrace(anchors, rehearsals, needed, rng)? > needed
@@ -173,24 +210,42 @@ impl<'c> Regrouper<'c> {
     }
 
     fn propose_redeal(&mut self, rng: &mut Generator) -> Result<()> {
-        let (anchors, rehearsals, threshold) = self.draw_proposal(rng)?;
+        self.make_room()?;
+        let second = self.free[rng.random_range(0..self.free.len())] as usize;
+        let anchors = [self.draw_partner(second, rng), second];
+        let ((rehearsals, threshold), power) = (draw_terms(rng), self.power);
         let slots = self.slots_of(anchors);
         if slots[0] != slots[1] && !self.holds_given(slots[1]) {
             let back = self.retrace(anchors, rehearsals, f64::NEG_INFINITY, rng)?;
-            self.redeal_if(anchors, rehearsals, rng, |gain, chance| {
-                gain + back - chance > threshold
+            self.redeal_if(anchors, rehearsals, rng, |split| {
+                power * split.gain + back - split.log_chance > threshold
             })?;
         }
         Ok(())
     }
 
-    /// The anchors, the rehearsals, and the log odds above which the proposal is accepted.
-    fn draw_proposal(&mut self, rng: &mut Generator) -> Result<([usize; 2], usize, f64)> {
-        self.make_room()?;
-        let (n, second) =
-            (self.marks.len(), self.free[rng.random_range(0..self.free.len())] as usize);
-        let anchors = [(second + rng.random_range(1..n)) % n, second];
-        Ok((anchors, usize::from(rng.random::<bool>()) * REHEARSALS, rng.random::<f64>().ln()))
+    /// The anchors, and whether the second came by way of a uniform cluster, which favours small
+    /// ones. Otherwise it is a uniform free node.
+    fn draw_anchors(&self, rng: &mut Generator) -> Option<([usize; 2], bool)> {
+        let by_cluster = rng.random::<f64>() < BY_CLUSTER_SHARE;
+        let partition = self.clusters.partition();
+        let among = if by_cluster {
+            &self.members[partition.clusters().nth(rng.random_range(0..partition.cluster_count))?]
+        } else {
+            &self.free
+        };
+        let second = *among.choose(rng).filter(|&&node| self.is_free(node))? as usize;
+        Some(([self.draw_partner(second, rng), second], by_cluster))
+    }
+
+    /// Another node, whose chance does not depend on the partition.
+    fn draw_partner(&self, node: usize, rng: &mut Generator) -> usize {
+        let n = self.marks.len();
+        let alike = (rng.random::<f64>() < ALIKE_SHARE).then(|| self.clusters.alike(node, rng));
+        alike
+            .flatten()
+            .filter(|&other| other != node)
+            .unwrap_or_else(|| (node + rng.random_range(1..n)) % n)
     }
 
     /// The log probability that a split of the anchors' two clusters, once merged, gives them back.
@@ -284,7 +339,7 @@ impl<'c> Regrouper<'c> {
             gains = slots.map(|slot| self.clusters.join_gain(slot, Precision::Exact));
         }
         let log_sizes = &self.clusters.partition().log_sizes;
-        (gains[1] + log_sizes[slots[1]]) - (gains[0] + log_sizes[slots[0]])
+        self.power * ((gains[1] + log_sizes[slots[1]]) - (gains[0] + log_sizes[slots[0]]))
     }
 
     /// Keeps the pool's nodes where they were dealt, or else takes them back.
@@ -310,6 +365,11 @@ impl<'c> Regrouper<'c> {
     fn move_all(&mut self, nodes: &[u32], slot: usize) -> Result<()> {
         nodes.iter().try_for_each(|&node| self.lift(node).map(|()| self.clusters.place(slot)))
     }
+}
+
+/// A proposal's rehearsals, and the log odds above which it is accepted.
+fn draw_terms(rng: &mut Generator) -> (usize, f64) {
+    (usize::from(rng.random::<bool>()) * REHEARSALS, rng.random::<f64>().ln())
 }
 
 /// The log probability of part 0 or 1, from the log odds of part 1.

@@ -1,6 +1,6 @@
 //! Stored draws of one type's partition, and what can be read from them directly.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -30,8 +30,9 @@ impl<'a> Draws<'a> {
         self.0.ncols()
     }
 
-    pub fn most_clusters(&self) -> usize {
-        self.0.fold(0, |most, &label| label.max(most)) as usize
+    pub fn cluster_counts(&self) -> Vec<usize> {
+        let largest = self.0.fold_axis(Axis(1), 0, |&most, &label| label.max(most));
+        largest.iter().map(|&label| label as usize).collect()
     }
 
     /// One draw's labels, from 0.
@@ -134,7 +135,7 @@ vectorized! {
 }
 
 /// Calls `visit(k, l, nodes)` for each pair of labels that some nodes have.
-fn for_each_overlap(
+pub fn for_each_overlap(
     first: &[u32],
     second: &[u32],
     mut visit: impl FnMut(usize, usize, u32),
@@ -156,7 +157,7 @@ fn for_each_overlap(
 }
 
 /// Meila's (2007) distance between two partitions, in nats.
-pub fn variation_of_information(first: &[u32], second: &[u32]) -> Result<f64> {
+fn variation_of_information(first: &[u32], second: &[u32]) -> Result<f64> {
     let (first_sizes, second_sizes) = (cluster_sizes(first)?, cluster_sizes(second)?);
     let mut total = 0.0;
     for_each_overlap(first, second, |k, l, nodes| {

@@ -4,24 +4,31 @@ use ndarray::Array2;
 use rand::SeedableRng;
 use rayon::prelude::*;
 
-use super::search::SWEEPS_PER_DESCENT;
+use super::anneal::{anneal, Allowance, REPORTED_SWEEPS};
 use super::start::Start;
 use crate::control::Control;
 use crate::irm::model::Model;
 use crate::irm::moves::gibbs::sweep;
 use crate::irm::moves::hyper::update_rest;
-use crate::irm::moves::split_merge::{affordable_proposals, Regrouper};
+use crate::irm::moves::split_merge::Regrouper;
 use crate::irm::state::Fresh;
 use crate::irm::Generator;
 use crate::labels::ranked;
 use crate::{memory, Result};
 
-/// A longer warm-up also buys a longer search.
-const WARMUP_PER_GENERATION: usize = 20;
+/// What a search counts as in the progress report.
+pub const SWEEPS_PER_SEARCH: u64 = 50;
+pub const SWEEPS_PER_TUNING: usize = 16;
+/// Only in small data can chains meet, so there split-merge moves are worth more visits.
+const LEAST_VISITS: f64 = 1000.0;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {
     pub seed: u64,
+    /// The most work for a search.
+    pub search: f64,
+    /// It comes before the warm-up, unless a search has settled.
+    pub annealing: Option<Allowance>,
     pub warmup: usize,
     /// Sweeps after the warm-up.
     pub sweeps: usize,
@@ -51,25 +58,37 @@ impl<'a> Chain<'a> {
 
     /// Sets the number of proposals, or fits it to the partitions. Steps keep the posterior only
     /// once that number no longer follows the state.
-    pub fn tune(&mut self, proposals: Option<f64>) {
-        for (count, partition) in self.proposals.iter_mut().zip(&self.state.partitions) {
-            *count = proposals.unwrap_or_else(|| affordable_proposals(partition));
-        }
+    pub fn tune(&mut self, proposals: Option<f64>, least_visits: f64) -> Result<()> {
+        let Self { state, rng, proposals: counts, .. } = self;
+        state.update_types(|node_type, clusters| {
+            counts[node_type] = match proposals {
+                Some(count) => count,
+                None => Regrouper::new(clusters, 1.0)?.affordable(least_visits, rng),
+            };
+            Ok(())
+        })
     }
 
-    /// One sweep of every move.
-    pub fn step(&mut self) -> Result<()> {
+    /// One sweep of every move, which keeps the posterior raised to `power`. The hyperparameters
+    /// move only at a power of 1. Returns the number of nodes that the Gibbs sweep moved.
+    pub fn step(&mut self, power: f64) -> Result<usize> {
         let Self { state, rng, gibbs, proposals } = self;
+        let mut moved = 0;
         state.update_types(|node_type, clusters| {
             if *gibbs {
-                sweep(clusters, 1.0, rng)?;
+                moved += sweep(clusters, power, rng)?;
             }
             if proposals[node_type] > 0.0 {
-                Regrouper::new(clusters)?.run(proposals[node_type], rng)?;
+                Regrouper::new(clusters, power)?.run(proposals[node_type], rng)?;
             }
             Ok(())
         })?;
-        update_rest(state, rng)
+        if power == 1.0 {
+            update_rest(state, rng)?;
+        } else {
+            state.change(|state| state.pack().and_then(|()| state.impute(rng)))?;
+        }
+        Ok(moved)
     }
 }
 
@@ -83,6 +102,10 @@ pub struct Record {
     pub draws: Vec<Array2<u32>>,
     /// For each type, the labels after the last sweep.
     pub last: Vec<Vec<u32>>,
+    /// The work before the first recorded sweep, and after.
+    pub work: [f64; 2],
+    /// Whether a search left hardly a node in doubt.
+    pub settled: bool,
 }
 
 /// Runs numbered chains in parallel. Each depends only on the seed, its number and its start.
@@ -92,20 +115,27 @@ pub fn run_chains(
     starts: &[(u64, Start)],
     control: &Control,
 ) -> Result<Vec<Record>> {
-    let searches = starts.iter().filter(|start| matches!(start.1, Start::Search)).count();
-    let generations = schedule.warmup / WARMUP_PER_GENERATION;
-    let searching = searches * (1 + generations) * SWEEPS_PER_DESCENT;
-    control.begin(0, (searching + starts.len() * (schedule.warmup + schedule.sweeps)) as u64);
+    let searching = |start: &Start| SWEEPS_PER_SEARCH * u64::from(matches!(start, Start::Search));
+    let sweeps = (schedule.warmup + schedule.sweeps) as u64
+        + schedule.annealing.map_or(0, |_| REPORTED_SWEEPS);
+    control.begin(0, starts.iter().map(|(_, start)| searching(start) + sweeps).sum());
     let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
         let mut rng = Generator::seed_from_u64(schedule.seed);
         rng.set_stream(*number);
-        let state = start.state(model, generations, control, &mut rng)?;
-        record(Chain::new(state, schedule.gibbs, rng), schedule)
+        let (state, settled) = start.state(model, schedule.search, control, &mut rng)?;
+        control.advance(searching(start));
+        let mut chain = Chain::new(state, schedule.gibbs, rng);
+        match schedule.annealing {
+            Some(_) if settled => control.advance(REPORTED_SWEEPS),
+            Some(allowance) => anneal(&mut chain, allowance, schedule.split_merge)?,
+            None => {}
+        }
+        record(chain, schedule, settled)
     });
     chains.collect()
 }
 
-fn record(mut chain: Chain, schedule: &Schedule) -> Result<Record> {
+fn record(mut chain: Chain, schedule: &Schedule, settled: bool) -> Result<Record> {
     let model = chain.state.model;
     let (total, kept) = (schedule.warmup + schedule.sweeps, schedule.sweeps / schedule.thin);
     let columns = 1 + model.types.len() + model.parameter_names().len();
@@ -113,11 +143,12 @@ fn record(mut chain: Chain, schedule: &Schedule) -> Result<Record> {
     let room = model.types.iter().map(|nodes| memory::with_capacity(kept * nodes.size));
     let mut draws = room.collect::<Result<Vec<Vec<u32>>>>()?;
 
+    let first_work = chain.state.work;
     for done in 0..total {
-        if done <= schedule.warmup {
-            chain.tune(schedule.split_merge);
+        if done == schedule.warmup || done < schedule.warmup && done % SWEEPS_PER_TUNING == 0 {
+            chain.tune(schedule.split_merge, LEAST_VISITS)?;
         }
-        chain.step()?;
+        chain.step(1.0)?;
 
         let state = &chain.state;
         trace.push(state.log_joint());
@@ -133,6 +164,8 @@ fn record(mut chain: Chain, schedule: &Schedule) -> Result<Record> {
 
     let draws = draws.into_iter().zip(&model.types);
     Ok(Record {
+        work: [first_work, chain.state.work - first_work],
+        settled,
         trace: matrix(total, columns, trace),
         draws: draws.map(|(labels, nodes)| matrix(kept, nodes.size, labels)).collect(),
         last: chain

@@ -1,33 +1,25 @@
 //! A search for a good partition, for chains to start from. Nothing here keeps the posterior.
 //!
 //! Small random clusters are sharpened by sweeps, and merged and split greedily. On real networks
-//! that ends in one of many local optima. So each generation then melts the partition, cools it
-//! into a second one, cuts the two into their common pieces, and lets those merge again.
+//! that ends in one of many local optima, which `anneal` then improves.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::Rng;
-use rustc_hash::FxHashMap;
 
-use crate::irm::model::{Model, NodeType};
+use crate::irm::model::{Model, NodeType, Parameters};
 use crate::irm::moves::gibbs::sweep;
 use crate::irm::moves::hyper::update_rest;
-use crate::irm::moves::split_merge::{Regrouper, REHEARSALS};
+use crate::irm::moves::split_merge::{Regrouper, Split, REHEARSALS};
 use crate::irm::partition::{obey_given, Partition};
 use crate::irm::state::{Clusters, Fresh};
 use crate::irm::Generator;
 use crate::{memory, Result};
 
-/// What the first descent, and each generation, count as in the progress report.
-pub const SWEEPS_PER_DESCENT: usize = 50;
-
-/// Rounds of sweeps, merges and splits in the first descent, in the next two, and in a generation.
-/// Many short generations end closer together than a few thorough ones.
+/// Rounds of sweeps, merges and splits in the first descent, and in the next two.
 const FIRST_ROUNDS: usize = 14;
 const LATER_ROUNDS: usize = 8;
-const GENERATION_ROUNDS: usize = 4;
 
 /// A guess at a split goes by links or by values, and only one of them may show it.
 const TRIES_WITH_VALUES: usize = 3;
@@ -36,46 +28,29 @@ const FEW_CLUSTERS: usize = 12;
 /// A smaller gain in log joint only undoes the noise of the last sweep.
 const CLEAR_GAIN: f64 = 15.0;
 
-/// The power of the conditionals at which a partition melts, and the steps in which it cools.
-const MELTED: f64 = 0.3;
-const COOLING_STEPS: usize = 6;
-
 impl Fresh<'_> {
-    pub fn search(&mut self, generations: usize, rng: &mut Generator) -> Result<()> {
-        let mut settled = self.descend(FIRST_ROUNDS, rng)?;
-        if !settled {
-            // Many clusters can keep each other alive by fitting noise, so try from one as well.
-            let together = |nodes: &NodeType| obey_given(&memory::filled(nodes.size, 0)?, nodes);
-            let one = self.model.types.iter().map(together).collect::<Result<Vec<_>>>()?;
-            self.keep_better(|state| {
-                state.change(|state| state.relabel(&one))?;
-                state.descend(LATER_ROUNDS, rng).map(drop)
-            })?;
-            settled = self.descend(LATER_ROUNDS, rng)?;
+    /// Stops soon after the state's work passes `most_work`. Returns whether it has settled.
+    pub fn search(&mut self, most_work: f64, rng: &mut Generator) -> Result<bool> {
+        let settled = self.descend(FIRST_ROUNDS, most_work, rng)?;
+        if settled || self.work > most_work / 3.0 {
+            return Ok(settled);
         }
-        self.control.advance(SWEEPS_PER_DESCENT as u64);
-        for _ in 0..generations {
-            if !settled {
-                self.keep_better(|state| state.breed(rng))?;
-            }
-            self.control.advance(SWEEPS_PER_DESCENT as u64);
-        }
-        Ok(())
+        // Many clusters can keep each other alive by fitting noise, so try from one as well.
+        let together = |nodes: &NodeType| obey_given(&memory::filled(nodes.size, 0)?, nodes);
+        let one = self.model.types.iter().map(together).collect::<Result<Vec<_>>>()?;
+        let earlier = self.remember()?;
+        self.change(|state| state.relabel(&one))?;
+        self.descend(LATER_ROUNDS, most_work, rng)?;
+        self.keep_better(earlier)?;
+        self.descend(LATER_ROUNDS, most_work, rng)
     }
 
     /// Returns the number of nodes that moved in the last sweep.
-    pub fn sweep_all(
-        &mut self,
-        sweeps: usize,
-        sharpness: f64,
-        rng: &mut Generator,
-    ) -> Result<usize> {
+    pub fn sweep_all(&mut self, sweeps: usize, rng: &mut Generator) -> Result<usize> {
         let mut moved = 0;
         for _ in 0..sweeps {
             moved = 0;
-            self.update_types(|_, clusters| {
-                sweep(clusters, sharpness, rng).map(|count| moved += count)
-            })?;
+            self.update_types(|_, clusters| sweep(clusters, 1.0, rng).map(|count| moved += count))?;
         }
         Ok(moved)
     }
@@ -90,13 +65,13 @@ impl Fresh<'_> {
     }
 
     /// Returns whether the partition has settled, with hardly a node in doubt.
-    fn descend(&mut self, most_rounds: usize, rng: &mut Generator) -> Result<bool> {
+    fn descend(&mut self, most_rounds: usize, most_work: f64, rng: &mut Generator) -> Result<bool> {
         let nodes: usize = self.model.types.iter().map(|nodes| nodes.size).sum();
         let tries = if self.model.has_values() { TRIES_WITH_VALUES } else { 1 };
         let (mut rounds, mut calm_rounds) = (0, 0);
         let mut fewest = vec![usize::MAX; self.partitions.len()];
-        while rounds < most_rounds {
-            let moved = self.sweep_all(2, 1.0, rng)?;
+        while rounds < most_rounds && self.work < most_work {
+            let moved = self.sweep_all(2, rng)?;
             update_rest(self, rng)?;
             // A round that shrinks a partition further than ever does not count.
             let (mut changes, mut free_round) = (0, false);
@@ -124,58 +99,31 @@ impl Fresh<'_> {
         Ok(false)
     }
 
-    /// Goes back if `attempt` does not raise the log joint.
-    fn keep_better(&mut self, attempt: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn remember(&mut self) -> Result<Earlier> {
         self.merge_down_to_caps()?;
-        let (labels, parameters, before) =
-            (self.labels()?, self.parameters().clone(), self.log_joint());
-        attempt(self)?;
-        self.merge_down_to_caps()?;
-        if self.log_joint() < before {
-            self.change(|state| {
-                state.set_parameters(parameters);
-                state.relabel(&labels)
-            })?;
-        }
-        Ok(())
-    }
-
-    fn breed(&mut self, rng: &mut Generator) -> Result<()> {
-        let parents = self.labels()?;
-        for step in 0..=COOLING_STEPS {
-            self.sweep_all(3, MELTED + (1.0 - MELTED) * step as f64 / COOLING_STEPS as f64, rng)?;
-        }
-        let pieces = parents
-            .iter()
-            .zip(&self.partitions)
-            .map(|(first, second)| common_pieces(first, second));
-        let pieces = pieces.collect::<Result<Vec<_>>>()?;
-        self.change(|state| state.relabel(&pieces))?;
-        self.descend(GENERATION_ROUNDS, rng).map(drop)
-    }
-
-    fn labels(&self) -> Result<Vec<Vec<u32>>> {
         let packed =
-            self.partitions.iter().map(|partition| Partition::packed(&partition.labels, 1.0));
-        packed.map(|partition| Ok(partition?.labels)).collect()
+            self.partitions.iter().map(|own| Ok(Partition::packed(&own.labels, 1.0)?.labels));
+        let labels = packed.collect::<Result<_>>()?;
+        Ok(Earlier { labels, parameters: self.parameters().clone(), log_joint: self.log_joint() })
+    }
+
+    /// Goes back if the log joint has fallen since.
+    pub fn keep_better(&mut self, earlier: Earlier) -> Result<()> {
+        self.merge_down_to_caps()?;
+        if self.log_joint() >= earlier.log_joint {
+            return Ok(());
+        }
+        self.change(|state| {
+            state.set_parameters(earlier.parameters);
+            state.relabel(&earlier.labels)
+        })
     }
 }
 
-/// The sets of nodes that both partitions keep together. Beyond twice the second's number of
-/// clusters, a small set stays with the largest piece of its cluster in the first.
-fn common_pieces(first: &[u32], second: &Partition) -> Result<Vec<u32>> {
-    let pairs = || first.iter().copied().zip(second.labels.iter().copied());
-    let mut sizes = FxHashMap::<_, usize>::default();
-    pairs().for_each(|pair| *sizes.entry(pair).or_default() += 1);
-    let mut pieces = Vec::from_iter(sizes);
-    pieces.sort_unstable_by_key(|&(pair, size)| (Reverse(size), pair));
-    let (mut largest, mut labels) = (FxHashMap::default(), FxHashMap::default());
-    for (&(pair, _), rank) in pieces.iter().zip(0u32..) {
-        let largest = *largest.entry(pair.0).or_insert(rank);
-        labels
-            .insert(pair, if (rank as usize) < 2 * second.cluster_count { rank } else { largest });
-    }
-    memory::collect(pairs().map(|pair| labels[&pair]))
+pub struct Earlier {
+    labels: Vec<Vec<u32>>,
+    parameters: Parameters,
+    log_joint: f64,
 }
 
 /// Clusters beyond the cap.
@@ -187,7 +135,7 @@ fn excess(clusters: &dyn Clusters) -> usize {
 /// are too many. Returns the gain of each merge.
 fn merge_best(clusters: &mut dyn Clusters) -> Result<Vec<f64>> {
     let slots = Vec::from_iter(clusters.partition().clusters());
-    let mut regrouper = Regrouper::new(clusters)?;
+    let mut regrouper = Regrouper::new(clusters, 1.0)?;
     let pinned = Vec::from_iter(slots.iter().map(|&slot| regrouper.holds_given(slot)));
     let mut best = vec![(f64::NEG_INFINITY, [0, 0]); slots.len()];
     for first in 0..slots.len() {
@@ -218,7 +166,7 @@ fn merge_best(clusters: &mut dyn Clusters) -> Result<Vec<f64>> {
 /// few, each gets several `tries`.
 fn split_each(clusters: &mut dyn Clusters, tries: usize, rng: &mut Generator) -> Result<usize> {
     let slots = Vec::from_iter(clusters.partition().clusters());
-    let mut regrouper = Regrouper::new(clusters)?;
+    let mut regrouper = Regrouper::new(clusters, 1.0)?;
     let mut splits = 0;
     for &slot in slots.iter().cycle().take(slots.len().max(tries * slots.len().min(FEW_CLUSTERS))) {
         regrouper.make_room()?;
@@ -226,7 +174,7 @@ fn split_each(clusters: &mut dyn Clusters, tries: usize, rng: &mut Generator) ->
         if let [first, second] = anchors[..] {
             if regrouper.may_grow() && regrouper.is_free(second) {
                 let anchors = [first as usize, second as usize];
-                regrouper.split_if(anchors, REHEARSALS, rng, |gain, _| {
+                regrouper.split_if(anchors, REHEARSALS, rng, |Split { gain, .. }| {
                     splits += usize::from(gain > CLEAR_GAIN);
                     gain > 0.0
                 })?;
@@ -242,14 +190,14 @@ fn redeal_some(clusters: &mut dyn Clusters, rng: &mut Generator) -> Result<usize
     if count != clusters.node_type().max_clusters {
         return Ok(0);
     }
-    let mut regrouper = Regrouper::new(clusters)?;
+    let mut regrouper = Regrouper::new(clusters, 1.0)?;
     let mut changes = 0;
     for _ in 0..count.max(8) {
         regrouper.make_room()?;
         let anchors = [(); 2].map(|()| rng.random_range(0..n));
         let slots = regrouper.slots_of(anchors);
         if slots[0] != slots[1] && !regrouper.holds_given(slots[1]) {
-            regrouper.redeal_if(anchors, REHEARSALS, rng, |gain, _| {
+            regrouper.redeal_if(anchors, REHEARSALS, rng, |Split { gain, .. }| {
                 changes += usize::from(gain > CLEAR_GAIN);
                 gain > 0.0
             })?;

@@ -32,6 +32,11 @@ pub trait Clusters {
     /// The gain if two clusters merged.
     fn merge_gain(&mut self, slots: [usize; 2]) -> f64;
 
+    /// A random node that is likely to resemble this one. It must not depend on the labels.
+    fn alike(&self, _node: usize, _rng: &mut Generator) -> Option<usize> {
+        None
+    }
+
     /// For each of a cluster's nodes, a number whose sign suggests its side in a split. It must
     /// not depend on the labels.
     fn contrast(&self, nodes: &[u32], rng: &mut Generator) -> Result<Vec<f64>> {

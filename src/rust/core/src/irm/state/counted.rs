@@ -15,6 +15,8 @@ pub struct State<'a> {
     pub partitions: Vec<Partition>,
     pub terms: Terms<'a>,
     parameters: Parameters,
+    /// Done so far: see `work`.
+    pub work: f64,
 }
 
 impl<'a> State<'a> {
@@ -24,8 +26,14 @@ impl<'a> State<'a> {
         parameters: Parameters,
         control: &'a Control,
     ) -> Result<Self> {
-        let mut state =
-            Self { model, control, partitions: Vec::new(), terms: Terms::new(model), parameters };
+        let mut state = Self {
+            model,
+            control,
+            partitions: Vec::new(),
+            terms: Terms::new(model),
+            parameters,
+            work: 0.0,
+        };
         state.relabel(labels)?;
         Ok(state)
     }

@@ -5,6 +5,7 @@ mod contrast;
 mod counted;
 mod layers;
 mod nodes;
+mod work;
 
 use std::ops::Deref;
 

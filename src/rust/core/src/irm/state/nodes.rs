@@ -1,8 +1,11 @@
 //! The clusters of a type whose nodes are the rows or columns of relations.
 
+use rand::seq::{IndexedRandom, IteratorRandom};
+
 use super::clusters::Clusters;
 use super::contrast::contrast;
 use super::counted::State;
+use super::work::Prices;
 use crate::irm::model::NodeType;
 use crate::irm::partition::Partition;
 use crate::irm::terms::{Node, Precision};
@@ -16,6 +19,7 @@ pub struct Nodes<'s, 'a> {
     node: Node,
     stale: Slots,
     stale_bounds: Slots,
+    prices: Prices,
 }
 
 /// A set of slots, in the order in which they came.
@@ -47,7 +51,9 @@ impl<'s, 'a> Nodes<'s, 'a> {
     pub(super) fn new(state: &'s mut State<'a>, node_type: usize) -> Result<Self> {
         let width = state.partitions[node_type].width();
         let (stale, stale_bounds) = (Slots::new(width, false)?, Slots::new(width, true)?);
-        Ok(Self { state, node: Node { node_type, index: 0 }, stale, stale_bounds })
+        let prices = Prices::new(state, node_type);
+        state.work += prices.overhead;
+        Ok(Self { state, node: Node { node_type, index: 0 }, stale, stale_bounds, prices })
     }
 
     pub(super) fn refresh(&mut self) {
@@ -75,17 +81,22 @@ impl Clusters for Nodes<'_, '_> {
             (self.stale, self.stale_bounds) = (Slots::new(width, false)?, Slots::new(width, true)?);
             self.state.recount()?;
             self.state.refresh()?;
+            self.prices = Prices::new(self.state, self.node.node_type);
+            self.state.work += self.prices.overhead;
         }
         self.state.control.check()
     }
 
     fn select(&mut self, node: usize) -> Result<()> {
         self.node.index = node;
+        self.state.work += self.prices.select;
         self.state.select(self.node);
         self.state.control.check()
     }
 
     fn add_bounds(&mut self, scores: &mut Reals) -> Result<f64> {
+        let stale = self.stale_bounds.listed.len() as f64;
+        self.state.work += self.prices.bounds + stale * self.prices.refresh;
         let (State { partitions, terms, control, .. }, node) = (&mut *self.state, self.node);
         if !self.stale_bounds.listed.is_empty() {
             for slot in self.stale_bounds.drain() {
@@ -103,6 +114,7 @@ impl Clusters for Nodes<'_, '_> {
     }
 
     fn join_gain(&mut self, slot: usize, precision: Precision) -> f64 {
+        self.state.work += self.prices.join;
         let State { partitions, terms, .. } = &mut *self.state;
         terms.iter_mut().map(|term| term.join_gain(partitions, self.node, slot, precision)).sum()
     }
@@ -119,9 +131,20 @@ impl Clusters for Nodes<'_, '_> {
     }
 
     fn merge_gain(&mut self, slots: [usize; 2]) -> f64 {
+        self.state.work += self.prices.merge * (1 + self.stale.listed.len()) as f64;
         self.refresh();
         let State { partitions, terms, .. } = &mut *self.state;
         terms.iter_mut().map(|term| term.merge_gain(partitions, self.node.node_type, slots)).sum()
+    }
+
+    /// A neighbour's neighbour.
+    fn alike(&self, node: usize, rng: &mut Generator) -> Option<usize> {
+        let relations = self.state.model.relations.iter();
+        let sides = relations.flat_map(|r| r.sides_of(self.node.node_type).map(move |at| (r, at)));
+        let linked = sides.filter(|(r, side)| !r.listed().of(*side, node).is_empty());
+        let (relation, side) = linked.choose(rng)?;
+        let between = relation.listed().of(side, node).choose(rng)?.node as usize;
+        Some(relation.listed().of(relation.mirror(side), between).choose(rng)?.node as usize)
     }
 
     fn contrast(&self, nodes: &[u32], rng: &mut Generator) -> Result<Vec<f64>> {

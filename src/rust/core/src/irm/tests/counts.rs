@@ -245,7 +245,7 @@ fn audit(case: Case, check: impl Fn(&mut Fresh)) {
                 let moves = |_, clusters: &mut dyn Clusters| {
                     let sharpness = [0.2, 1.0][round % 2];
                     sweep(&mut Audited { clusters, node: 0, tolerance }, sharpness, rng)?;
-                    Regrouper::new(clusters)?.run(2.0, rng)
+                    Regrouper::new(clusters, 1.0)?.run(2.0, rng)
                 };
                 state.update_types(moves).unwrap();
             }

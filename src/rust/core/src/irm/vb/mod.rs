@@ -19,7 +19,7 @@ use self::soft::Soft;
 use super::family::Kernel;
 use super::model::{damaged, Model, Parameters};
 use super::moves::hyper::update_rest;
-use super::run::search::SWEEPS_PER_DESCENT;
+use super::run::chain::SWEEPS_PER_SEARCH;
 use super::run::start::Start;
 use super::Generator;
 use crate::control::Control;
@@ -73,14 +73,14 @@ pub fn solve(
         _ => return Err(damaged()),
     }
     let searches = starts.iter().filter(|start| matches!(start, Start::Search)).count();
-    let work = searches * (SWEEPS_PER_DESCENT + OPENING_SWEEPS)
+    let work = searches * (SWEEPS_PER_SEARCH as usize + OPENING_SWEEPS)
         + starts.len() * stopping.usual_length() * ITERATION_SWEEPS;
     control.begin(0, work as u64);
     let solutions = starts.par_iter().with_max_len(1).enumerate().map(|(place, start)| {
         let mut rng = Generator::seed_from_u64(place as u64);
-        let mut state = start.state(model, 0, control, &mut rng)?;
+        let (mut state, _) = start.state(model, f64::INFINITY, control, &mut rng)?;
         for _ in 0..if matches!(start, Start::Search) { OPENING_SWEEPS } else { 0 } {
-            state.sweep_all(1, 1.0, &mut rng)?;
+            state.sweep_all(1, &mut rng)?;
             update_rest(&mut state, &mut rng)?;
             control.advance(1);
         }
