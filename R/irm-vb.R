@@ -19,6 +19,11 @@
 #' This is the paper's zeroth-order update, ACVB0. A probability under 1e-5 of the node's largest
 #' becomes 0, and only every eighth iteration computes it again.
 #'
+#' Where nodes times blocks exceed a million, the update is approximate. A node tries its own
+#' clusters and the 12 best others, as ranked by a weight that is linear in its links. Only the
+#' blocks in which it has links or unobserved cells are computed for it, and the rest come from a
+#' cache. It keeps at most 16 clusters, down to 1e-3 of its largest probability.
+#'
 #' During the warm-up, clusters that are no node's likeliest are dropped, and two that share nodes
 #' merge if that raises the bound on the evidence. The hyperparameters that are `NULL` move to their
 #' posterior mode, under the priors of [irm_gibbs()]. After the warm-up, the answer is the running
@@ -28,20 +33,30 @@
 #' The updates find a local optimum, so there are several `starts`. The one with the highest lower
 #' bound on the evidence gives the memberships. [predict()] and [coclustering()] average over all.
 #'
+#' @section The starts:
+#' Each start has a fixed seed. It takes random clusters, improves them by the sampler's greedy
+#' search, and makes 40 Gibbs sweeps. A graph is sparse if its mean degree is under 8. There the
+#' search can merge weak clusters away, so only the first of every eight starts uses it.
+#'
+#' The budget is a third of that of [irm_gibbs()]: about 10 CPU seconds for up to 20,000 nodes. It
+#' is counted in work, so the fit does not depend on the machine's speed. It sets the default number
+#' of starts, and on a large graph it can end a start's search, sweeps and warm-up early.
+#'
 #' @section Limits:
-#' With \eqn{K} clusters, an iteration takes time proportional to \eqn{K} times the edges and
-#' unobserved cells, plus at most \eqn{K^2} times the nodes. A start may have 1,000 clusters of each
-#' type, and nodes times clusters may be 200 million. Each of those takes 8 bytes for each start.
+#' With \eqn{K} clusters, an iteration on a large graph takes time proportional to \eqn{K} times the
+#' nodes, edges and unobserved cells, plus \eqn{K^2}. A start may have 1,000 clusters of each type,
+#' and nodes times clusters may be 200 million. Each of those takes 8 bytes for each start.
 #'
 #' @inheritParams irm_gibbs
 #' @param x A graph in any [accepted form][flowblocks-input]. `NA` cells and weights are unobserved.
 #' @param model Only `"bernoulli"`.
 #' @param missing Pairs that are unobserved, whatever `x` holds there: a matrix or data frame with
 #'   two columns, where text means names and numbers mean positions.
-#' @param init `"auto"` is the sampler's search and 40 of its sweeps, from a fixed seed for each
-#'   start. The others make one start, whatever `starts` is: `"singletons"`, a membership, or the
-#'   point estimate of an earlier fit. No cluster is added later, so err towards too many.
-#' @param starts The number of starts. `NULL` is 6, or 2 beyond 4,000 nodes, where each is slow.
+#' @param init `"auto"` is described under *The starts*. The others make one start, which has no
+#'   budget, whatever `starts` is: `"singletons"`, a membership, or the point estimate of an earlier
+#'   fit. No cluster is added later, so err towards too many.
+#' @param starts The number of starts. `NULL` is as many as the budget pays for: at least 2, and at
+#'   most 6, or 32 on a sparse graph.
 #' @param warmup The most iterations before the averaging begins.
 #' @param max_iter The most iterations after that. A run that needs more gives a warning.
 #' @param tolerance How far nodes may still move in an iteration, as their mean total variation.
@@ -94,15 +109,25 @@ vb_remedy <- "Set `max_clusters`, or lower `starts` or `threads`."
 
 max_vb_clusters <- 1000
 
-default_starts <- function(model) {
-  if (sum(vapply(model$types, `[[`, 0, "n")) > 4000) 2 else 6
+# The share of the sampler's budget.
+vb_effort <- 1 / 3
+
+# Under a mean degree of 8, many partitions are plausible, and predictions need their average.
+is_sparse_graph <- function(model) {
+  2 * length(model$relations[[1]]$layers[[1]]$from) < 8 * node_count(model)
 }
 
-# The checked `settings`, and the `starts` as the core reads them.
+# The checked `settings`, and the `starts` and their `policy` as the core reads them.
 vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = parent.frame()) {
   check_vb_model(model, call)
+  is_sparse <- is_sparse_graph(model)
+  policy <- list(
+    budget = work_budget(model, vb_effort), is_trimmed = is.null(starts),
+    greedy_every = if (is_sparse) 8L else 1L
+  )
+  starts <- starts %||% if (is_sparse) 32 else 6
   settings <- list(
-    starts = check_whole(starts %||% default_starts(model), 1, 1000, arg = "starts", call = call),
+    starts = check_whole(starts, 1, 1000, call = call),
     warmup = check_whole(warmup, 0, 1e6, call = call),
     max_iter = check_whole(max_iter, 1, 1e6, call = call),
     tolerance = check_number(tolerance, above = 0, call = call)
@@ -121,8 +146,8 @@ vb_plan <- function(model, init, starts, warmup, max_iter, tolerance, call = par
       i = "Use {.code init = \"auto\"}, or a membership with fewer clusters."
     ), call = call)
   }
-  settings[c("starts", "init")] <- list(length(starts), attr(starts, "kind"))
-  list(settings = settings, starts = starts)
+  settings$init <- attr(starts, "kind")
+  list(settings = settings, policy = policy, starts = starts)
 }
 
 check_vb_model <- function(model, call) {
@@ -139,9 +164,10 @@ check_vb_model <- function(model, call) {
 run_vb <- function(model, plan, threads, progress, call = parent.frame()) {
   core <- core_model(model)
   solutions <- run_core(
-    function(host) core_irm_vb(core, plan$settings, plan$starts, host),
+    function(host) core_irm_vb(core, c(plan$settings, plan$policy), plan$starts, host),
     min(threads, length(plan$starts)), label = if (progress) function(stage) "Variational Bayes",
     remedy = vb_remedy, call = call
   )
+  plan$settings$starts <- length(solutions)
   new_vb_fit(solutions, model, plan$settings, call)
 }

@@ -24,15 +24,19 @@ dense_stick_terms <- function(q, alpha) {
   sum(utils::head(lbeta(1 + sizes, alpha + sum(sizes) - cumsum(sizes)) - lbeta(1, alpha), -1))
 }
 
-# Each node's new share of a cluster follows the log joint with the node wholly in that cluster.
-dense_vb_sweep <- function(x, q, undirected, alpha, a, b) {
+# A node's new share of a cluster follows the log joint with the node wholly in that cluster.
+dense_vb_update <- function(x, q, type, node, undirected, alpha, a, b) {
+  joint <- apply(diag(ncol(q[[type]])), 1, function(sure) {
+    q[[type]][node, ] <- sure
+    dense_block_terms(x, q, undirected, a, b) + dense_stick_terms(q[[type]], alpha)
+  })
+  proportions(exp(joint - max(joint)))
+}
+
+dense_vb_sweep <- function(x, q, ...) {
   for (type in seq_along(q)) {
     for (node in seq_len(nrow(q[[type]]))) {
-      joint <- apply(diag(ncol(q[[type]])), 1, function(sure) {
-        q[[type]][node, ] <- sure
-        dense_block_terms(x, q, undirected, a, b) + dense_stick_terms(q[[type]], alpha)
-      })
-      q[[type]][node, ] <- proportions(exp(joint - max(joint)))
+      q[[type]][node, ] <- dense_vb_update(x, q, type, node, ...)
     }
   }
   q

@@ -210,7 +210,59 @@ test_that("the tidiers describe the fit", {
   expect_equal(augment(fit)$.uncertainty, 1 - fit$certainty)
 })
 
-test_that("a large graph gets fewer starts by default", {
-  expect_equal(nrow(summary(irm_vb(four_cliques))$starts), 6)
-  expect_equal(nrow(summary(irm_vb(Matrix::Diagonal(4001), max_clusters = 2))$starts), 2)
+test_that("the default starts follow the graph and the budget, and given ones are all made", {
+  expect_equal(irm_vb(four_cliques)$settings$starts, 6)
+  expect_equal(irm_vb(karate)$settings$starts, 32)
+
+  with_budget <- function(budget, starts = NULL, threads = 1) {
+    model <- irm_model(irm_data(karate), NULL, NULL, NULL, NULL, NULL, Inf, NULL)
+    plan <- vb_plan(model, "auto", starts, 16, 1100, 1e-3)
+    plan$policy$budget <- budget
+    run_vb(model, plan, threads, FALSE)$solutions
+  }
+  expect_length(with_budget(1), 2)
+  expect_length(with_budget(1, starts = 5), 5)
+  some <- with_budget(3e7)
+  expect_true(length(some) %in% 3:31)
+  expect_identical(with_budget(3e7, threads = 2), some)
+})
+
+test_that("among many clusters, a fit is close to a fixed point of the dense update", {
+  set.seed(4)
+  for (shape in c("undirected", "directed", "two_mode")) {
+    labels <- rep(1:60, each = 6)
+    x <- matrix(stats::rbinom(360^2, 1, ifelse(outer(labels, labels, "=="), 0.6, 0.002)), 360)
+    x[sample(360^2, 3000)] <- NA
+    undirected <- shape == "undirected"
+    if (undirected) x[lower.tri(x)] <- t(x)[lower.tri(x)]
+    types <- if (shape == "two_mode") 2 else 1
+    fit <- irm_vb(
+      x, directed = if (types == 1) !undirected, two_mode = types == 2,
+      loops = if (types == 1) TRUE, init = rep(list(labels), types),
+      alpha = 5, a = 0.05, b = 2, warmup = 0, tolerance = 1e-4
+    )
+    q <- fit$solutions[[1]]$soft
+    expect_gt(360 * ncol(q[[1]]) * ncol(q[[types]]) * (2 - undirected), 1e6)
+    if (undirected) x[lower.tri(x)] <- NA
+    doubtful <- order(abs(fit$types[[1]]$certainty - 0.7))[1:3]
+    exact <- t(vapply(doubtful, function(node) {
+      dense_vb_update(x, q, 1, node, undirected, 5, 0.05, 2)
+    }, q[[1]][1, ]))
+    expect_lt(mean(apply(exact, 1, max)), 0.9)
+    expect_lt(mean(rowSums(abs(exact - q[[1]][doubtful, ]))) / 2, 0.12)
+  }
+})
+
+test_that("weak clusters in a very sparse graph still predict its held-out links", {
+  set.seed(5)
+  labels <- rep(1:10, each = 150)
+  graph <- igraph::sample_sbm(1500, 0.0003 + diag(0.019, 10), rep(150, 10))
+  links <- igraph::as_edgelist(graph)[sample(igraph::ecount(graph), 200), ]
+  others <- matrix(sample(1500, 800), ncol = 2)
+  fit <- irm_vb(graph, missing = rbind(links, others), starts = 4)
+  auc <- function(score) {
+    mean(sign(outer(score(links), score(others), "-")) + 1) / 2
+  }
+  planted <- auc(function(pairs) labels[pairs[, 1]] == labels[pairs[, 2]])
+  expect_gt(auc(function(pairs) predict(fit, pairs)), planted - 0.15)
 })

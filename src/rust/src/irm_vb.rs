@@ -1,7 +1,7 @@
 //! Bindings for variational Bayes. `R/irm-vb*.R` build the lists that they read.
 
 use extendr_api::prelude::*;
-use flowblocks_core::irm::vb::{self, Solution, Stopping};
+use flowblocks_core::irm::vb::{self, Solution, Starts, Stopping};
 use flowblocks_core::irm::Start;
 use flowblocks_core::Result;
 use ndarray::ArrayView2;
@@ -9,7 +9,7 @@ use ndarray::ArrayView2;
 use crate::bridge::{respond, run, vector, Fields};
 use crate::irm_model::{indices, items, label_sets, matrix, r_matrix, ModelParts};
 
-/// Solves from each of `starts`.
+/// Solves from each of `starts`, or from as many as the budget in `settings` pays for.
 #[extendr]
 fn core_irm_vb(model: List, settings: List, starts: List, host: List) -> Robj {
     respond(|| {
@@ -23,7 +23,12 @@ fn core_irm_vb(model: List, settings: List, starts: List, host: List) -> Robj {
             Some(_) => Ok(Start::At(label_sets(&Fields(start).get("labels")?)?, None)),
             None => Ok(Start::Search),
         };
-        let starts = items(&starts)?.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let starts = Starts {
+            list: items(&starts)?.iter().map(read).collect::<Result<_>>()?,
+            budget: fields.get("budget")?,
+            is_trimmed: fields.get("is_trimmed")?,
+            greedy_every: fields.get("greedy_every")?,
+        };
         let solutions = ModelParts::new(&model)?
             .run(&host, |model, control| vb::solve(model, &stopping, &starts, control))?;
         solutions.into_iter().map(solution_list).collect::<Result<Vec<_>>>().map(List::from_values)
@@ -31,9 +36,9 @@ fn core_irm_vb(model: List, settings: List, starts: List, host: List) -> Robj {
 }
 
 fn solution_list(solution: Solution) -> Result<List> {
-    let memberships = solution.memberships.iter().map(r_matrix).collect::<Result<Vec<_>>>()?;
+    let memberships = solution.memberships.iter().map(|soft| r_matrix(&soft.to_dense()?));
     Ok(list!(
-        soft = List::from_values(memberships),
+        soft = List::from_values(memberships.collect::<Result<Vec<_>>>()?),
         rates = r_matrix(&solution.rates)?,
         parameters = solution.parameters.to_vec(),
         bound = solution.bound,

@@ -1,78 +1,62 @@
-//! The expected links and observed pairs of every block, and one node's part in them.
+//! The expected links and observed pairs of every block.
+//!
+//! A block's pairs are kept as their excess over the product of its clusters' sizes, so a node
+//! that moves changes only the blocks in which it has listed cells.
 
-use super::soft::{add_scaled, Soft};
+use std::ops::Range;
+
+use super::profile::Profile;
+use super::soft::{add_shares, Share, Soft};
+use crate::control::Control;
 use crate::irm::model::{Relation, Shape};
-use crate::irm::terms::counts::prior::{log_marginals, BlockPrior, CountList};
-use crate::numeric::lines::sum;
+use crate::irm::terms::counts::prior::{BlockPrior, CountList};
 use crate::{memory, Result};
-
-/// What a node adds to the blocks of the cluster that it joins.
-#[derive(Default)]
-pub struct NodeCounts {
-    /// For each side that the node is on, its links and pairs with each cluster at the other end.
-    sides: Vec<(usize, CountList)>,
-    /// The links and pairs of its own cell on the diagonal.
-    own: (f64, f64),
-}
-
-impl NodeCounts {
-    /// `ends` is the type at the other end, and `sizes` its clusters' sizes without this node.
-    #[inline(always)]
-    pub fn measure(
-        &mut self,
-        relation: &Relation,
-        sides: std::ops::Range<usize>,
-        node: usize,
-        ends: &Soft,
-        sizes: &[f64],
-    ) {
-        let one_mode = relation.is_one_mode();
-        self.own = (0.0, f64::from(one_mode && relation.loops));
-        self.sides.resize_with(sides.len(), Default::default);
-        for (side, (place, list)) in sides.zip(&mut self.sides) {
-            *place = side;
-            list.links.clear();
-            list.links.resize(sizes.len(), 0.0);
-            sizes.clone_into(&mut list.pairs);
-            for (cells, totals, own, sign) in [
-                (&relation.links, &mut list.links, &mut self.own.0, 1.0),
-                (&relation.missing, &mut list.pairs, &mut self.own.1, -1.0),
-            ] {
-                for other in cells.of(side, node).iter().map(|cell| cell.node as usize) {
-                    if one_mode && other == node {
-                        *own += sign;
-                    } else {
-                        add_scaled(totals, ends.of(other), sign);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Halves the cells that another node also reaches.
-    pub fn halve_shared(&mut self) {
-        for (_, list) in &mut self.sides {
-            list.links.iter_mut().chain(&mut list.pairs).for_each(|count| *count /= 2.0);
-        }
-    }
-}
 
 /// Blocks by row cluster and column cluster. An undirected graph uses the upper triangle.
 pub struct Counts {
     shape: Shape,
+    /// Of the row clusters and, in two-mode data, of the column clusters.
+    sizes: Vec<Vec<f64>>,
     pub widths: [usize; 2],
+    /// Links, and the excess of pairs.
     blocks: Vec<(f64, f64)>,
-    /// Room for a cluster's blocks without a node and with it, and for their log marginals.
-    batch: CountList,
-    marginals: Vec<f64>,
 }
 
 impl Counts {
-    pub fn new(shape: Shape, widths: [usize; 2]) -> Result<Self> {
-        let room = vec![0.0; 2 * (widths[0] + widths[1])];
-        let batch = CountList { links: room.clone(), pairs: room.clone() };
+    /// `memberships` has one for each type.
+    pub fn new(relation: &Relation, memberships: &[Soft], control: &Control) -> Result<Self> {
+        let [rows, columns] = relation.types.map(|node_type| &memberships[node_type]);
+        let widths = [rows.width(), columns.width()];
+        let mut sizes = vec![vec![0.0; widths[0]]];
+        sizes.extend((!relation.is_one_mode()).then(|| columns.sizes()));
         let blocks = memory::filled(widths[0] * widths[1], (0.0, 0.0))?;
-        Ok(Self { shape, widths, blocks, batch, marginals: room })
+        let mut counts = Self { shape: relation.shape, sizes, widths, blocks };
+        let mut profile = Profile::new(0..1, widths[1]);
+        for node in 0..relation.sizes[0] {
+            control.check()?;
+            profile.measure(relation, node, columns);
+            if relation.shape == Shape::Undirected {
+                profile.halve_shared();
+            }
+            counts.add(&profile, rows.of(node), 1.0);
+        }
+        Ok(counts)
+    }
+
+    /// The sizes of the clusters on this side.
+    #[inline(always)]
+    pub fn sizes(&self, side: usize) -> &[f64] {
+        &self.sizes[if self.is_one_mode() { 0 } else { side }]
+    }
+
+    #[inline(always)]
+    pub fn is_one_mode(&self) -> bool {
+        self.shape != Shape::TwoMode
+    }
+
+    #[inline(always)]
+    pub fn is_within(&self, k: usize, l: usize) -> bool {
+        self.is_one_mode() && k == l
     }
 
     /// Where cluster `k` on this side meets cluster `l` at the other end.
@@ -83,108 +67,125 @@ impl Counts {
         row * self.widths[1] + column
     }
 
+    /// What an ordered pair of nodes in one cluster counts as.
     #[inline(always)]
-    pub fn block(&self, row: usize, column: usize) -> (f64, f64) {
-        possible(self.blocks[self.place(0, row, column)])
-    }
-
-    pub fn is_within(&self, row: usize, column: usize) -> bool {
-        self.shape != Shape::TwoMode && row == column
-    }
-
-    /// The blocks between clusters, and those within them.
-    pub fn lists(&self) -> Result<[CountList; 2]> {
-        let mut lists = [CountList::default(), CountList::default()];
-        for row in 0..self.widths[0] {
-            let first = if self.shape == Shape::Undirected { row } else { 0 };
-            for column in first..self.widths[1] {
-                lists[usize::from(self.is_within(row, column))].push(self.block(row, column))?;
-            }
+    fn ordered_pair(&self) -> f64 {
+        if self.shape == Shape::Undirected {
+            0.5
+        } else {
+            1.0
         }
-        Ok(lists)
     }
 
-    /// The counts after cluster `from` has joined `into`, on these sides.
-    pub fn merged(&self, sides: std::ops::Range<usize>, from: usize, into: usize) -> Result<Self> {
-        let mut merged = Self::new(self.shape, self.widths)?;
-        let moves = |side, k| k == from && (self.shape != Shape::TwoMode || sides.contains(&side));
-        for (place, (links, pairs)) in self.blocks.iter().enumerate() {
-            let ends = [place / self.widths[1], place % self.widths[1]];
-            let [k, l] = [0, 1].map(|side| if moves(side, ends[side]) { into } else { ends[side] });
-            let block = &mut merged.blocks[self.place(0, k, l)];
-            *block = (block.0 + links, block.1 + pairs);
-        }
-        Ok(merged)
-    }
-
-    /// The log marginal of all blocks, under the priors between and within clusters.
-    pub fn log_marginal(&self, priors: &[BlockPrior; 2]) -> Result<f64> {
-        Ok(self.lists()?.iter().zip(priors).map(|(list, prior)| list.log_marginal(prior)).sum())
+    /// The links and pairs of cluster `k` on this side with cluster `l` at the other end.
+    #[inline(always)]
+    pub fn block(&self, side: usize, k: usize, l: usize) -> (f64, f64) {
+        let (links, excess) = self.blocks[self.place(side, k, l)];
+        let scale = if k == l { self.ordered_pair() } else { 1.0 };
+        possible((links, scale * self.sizes(side)[k] * self.sizes(1 - side)[l] + excess))
     }
 
     /// Counts a node in (`sign` 1) or out (-1).
     #[inline(always)]
-    pub fn add(&mut self, added: &NodeCounts, shares: &[f64], sign: f64) {
-        for (k, &share) in shares.iter().enumerate().filter(|(_, &share)| share > 0.0) {
-            let mut add = |side, l, (links, pairs): (f64, f64)| {
-                let place = self.place(side, k, l);
-                let block = &mut self.blocks[place];
-                *block = (block.0 + sign * share * links, block.1 + sign * share * pairs);
-            };
-            for (side, list) in &added.sides {
-                for (l, (&links, &pairs)) in list.links.iter().zip(&list.pairs).enumerate() {
-                    add(*side, l, (links, pairs));
-                }
+    pub fn add(&mut self, profile: &Profile, shares: &[Share], sign: f64) {
+        add_shares(&mut self.sizes[profile.sides.start], shares, sign);
+        for &(k, share) in shares {
+            let times = sign * share;
+            for touch in &profile.touches {
+                let place = self.place(touch.side, k, touch.cluster);
+                self.add_at(place, (touch.links, -touch.missing), times);
             }
-            if added.own.1 > 0.0 {
-                add(0, k, added.own);
+            if self.is_one_mode() {
+                self.add_at(self.place(0, k, k), profile.own, times);
+                // The product of the sizes pairs the node with itself.
+                for &(l, other) in shares {
+                    self.add_at(self.place(0, k, l), (0.0, -self.ordered_pair() * other), times);
+                }
             }
         }
     }
 
-    /// How much the log marginal rises if a node that is counted out joins cluster `k`.
     #[inline(always)]
-    pub fn gain(
+    fn add_at(&mut self, place: usize, (links, excess): (f64, f64), times: f64) {
+        let block = &mut self.blocks[place];
+        *block = (block.0 + times * links, block.1 + times * excess);
+    }
+
+    /// The blocks between clusters, and those within them.
+    pub fn lists(&self) -> Result<[CountList; 2]> {
+        self.lists_at(self.distinct_places())
+    }
+
+    fn distinct_places(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.widths[0]).flat_map(move |row| {
+            let first = if self.shape == Shape::Undirected { row } else { 0 };
+            (first..self.widths[1]).map(move |column| row * self.widths[1] + column)
+        })
+    }
+
+    fn ends_at(&self, place: usize) -> [usize; 2] {
+        [place / self.widths[1], place % self.widths[1]]
+    }
+
+    fn lists_at(&self, places: impl Iterator<Item = usize>) -> Result<[CountList; 2]> {
+        let mut lists = [CountList::default(), CountList::default()];
+        for [row, column] in places.map(|place| self.ends_at(place)) {
+            lists[usize::from(self.is_within(row, column))].push(self.block(0, row, column))?;
+        }
+        Ok(lists)
+    }
+
+    /// The log marginal of all blocks, under the priors between and within clusters.
+    pub fn log_marginal(&self, priors: &[BlockPrior; 2]) -> Result<f64> {
+        Ok(log_marginal(&self.lists()?, priors))
+    }
+
+    /// Moves cluster `from` into `into` on these sides, if that raises the log marginal by more
+    /// than `least_gain`. Returns whether it did.
+    pub fn merge_if(
         &mut self,
-        added: &NodeCounts,
-        k: usize,
-        [between, within]: &[BlockPrior; 2],
-    ) -> f64 {
-        let len: usize = added.sides.iter().map(|(_, list)| list.links.len()).sum();
-        let one_mode = self.shape != Shape::TwoMode;
-        // In a one-mode graph, the node meets its own cluster on both sides and on the diagonal.
-        let mut inside = added.own;
-        let mut at = 0;
-        for (side, list) in &added.sides {
-            for (l, (&links, &pairs)) in list.links.iter().zip(&list.pairs).enumerate() {
-                let before = self.blocks[self.place(*side, k, l)];
-                let mut after = (before.0 + links, before.1 + pairs);
-                if one_mode && l == k {
-                    inside = (inside.0 + links, inside.1 + pairs);
-                    after = before;
-                }
-                (self.batch.links[at], self.batch.pairs[at]) = possible(before);
-                (self.batch.links[len + at], self.batch.pairs[len + at]) = possible(after);
-                at += 1;
+        sides: Range<usize>,
+        [from, into]: [usize; 2],
+        priors: &[BlockPrior; 2],
+        least_gain: f64,
+    ) -> Result<bool> {
+        let mut places = Vec::new();
+        for side in sides.clone() {
+            for k in [from, into] {
+                places.extend((0..self.widths[1 - side]).map(|l| self.place(side, k, l)));
             }
         }
-        let CountList { links, pairs } = &self.batch;
-        log_marginals(between, &links[..2 * len], &pairs[..2 * len], &mut self.marginals);
-        let (before, after) = self.marginals[..2 * len].split_at_mut(len);
-        add_scaled(after, before, -1.0);
-        let mut gain = sum(after);
-        if one_mode {
-            let before = self.block(k, k);
-            let after = possible((before.0 + inside.0, before.1 + inside.1));
-            gain += within.log_marginal(after.0, after.1) - within.log_marginal(before.0, before.1);
+        places.sort();
+        places.dedup();
+        let before = log_marginal(&self.lists_at(places.iter().copied())?, priors);
+
+        let sizes = self.sizes[sides.start].clone();
+        self.sizes[sides.start][into] += std::mem::take(&mut self.sizes[sides.start][from]);
+        let blocks = Vec::from_iter(places.iter().map(|&at| std::mem::take(&mut self.blocks[at])));
+        for (&place, &block) in places.iter().zip(&blocks) {
+            let ends = self.ends_at(place);
+            let moves = |side| ends[side] == from && (self.is_one_mode() || sides.contains(&side));
+            let [k, l] = [0, 1].map(|side| if moves(side) { into } else { ends[side] });
+            self.add_at(self.place(0, k, l), block, 1.0);
         }
-        gain
+
+        let after = log_marginal(&self.lists_at(places.iter().copied())?, priors);
+        let pays = after - before > least_gain;
+        if !pays {
+            self.sizes[sides.start] = sizes;
+            places.iter().zip(blocks).for_each(|(&place, block)| self.blocks[place] = block);
+        }
+        Ok(pays)
     }
+}
+
+fn log_marginal(lists: &[CountList; 2], priors: &[BlockPrior; 2]) -> f64 {
+    lists.iter().zip(priors).map(|(list, prior)| list.log_marginal(prior)).sum()
 }
 
 /// Rounding can leave a block with fewer than no links, or with fewer pairs than links.
 #[inline(always)]
-fn possible((links, pairs): (f64, f64)) -> (f64, f64) {
+pub fn possible((links, pairs): (f64, f64)) -> (f64, f64) {
     let links = if links > 0.0 { links } else { 0.0 };
     (links, if pairs > links { pairs } else { links })
 }

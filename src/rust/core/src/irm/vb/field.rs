@@ -1,21 +1,34 @@
 //! The mean field: every node's memberships, the counts that follow, and their update.
 
-use ndarray::{aview1, Array2};
+use ndarray::Array2;
 
-use super::counts::{Counts, NodeCounts};
+use super::counts::Counts;
+use super::gains::Gains;
 use super::priors::{best_alpha, block_prior, fit_prior, log_stick_prior, stick_weights};
-use super::soft::{add_scaled, zeros, Soft};
+use super::profile::Profile;
+use super::screen::Screen;
+use super::soft::{keep_best, rescale, total_variation, zeros, Share, Soft};
+use super::work;
 use crate::control::Control;
-use crate::irm::model::{Model, Parameters, Relation, Shape, BETWEEN, WITHIN};
+use crate::irm::model::{Model, Parameters, Relation, BETWEEN, WITHIN};
 use crate::irm::state::State;
 use crate::irm::terms::counts::prior::BlockPrior;
 use crate::labels::ranked;
-use crate::numeric::lines::{max, sum};
-use crate::numeric::special::exp;
+use crate::numeric::special::{exp, ln};
 use crate::Result;
 
-/// A cluster that is this much less likely than a node's best gets none of the node.
-const NEGLIGIBLE: f64 = 1e-5;
+/// Updates are exact if a sweep over all clusters weighs at most this many blocks.
+const MOST_EXACT_BLOCKS: f64 = 1e6;
+
+/// What a node keeps of its weights.
+struct Sparsity {
+    /// A cluster that is this much less likely than the best gets none of the node.
+    negligible: f64,
+    most_clusters: usize,
+}
+
+const EXACT: Sparsity = Sparsity { negligible: 1e-5, most_clusters: usize::MAX };
+const SCREENED: Sparsity = Sparsity { negligible: 1e-3, most_clusters: 16 };
 
 pub struct Field<'a> {
     model: &'a Model,
@@ -25,6 +38,8 @@ pub struct Field<'a> {
     pub memberships: Vec<Soft>,
     pub parameters: Parameters,
     counts: Counts,
+    /// The work so far, that of the start included.
+    pub work: f64,
 }
 
 impl<'a> Field<'a> {
@@ -33,16 +48,23 @@ impl<'a> Field<'a> {
         let (model, relation) = (state.model, &state.model.relations[0]);
         let memberships =
             state.partitions.iter().map(|partition| Soft::from_labels(&ranked(&partition.labels)?));
-        let mut field = Self {
+        let memberships = memberships.collect::<Result<Vec<_>>>()?;
+        Ok(Self {
             model,
             relation,
             control: state.control,
-            memberships: memberships.collect::<Result<_>>()?,
+            counts: Counts::new(relation, &memberships, state.control)?,
+            memberships,
             parameters: state.parameters().clone(),
-            counts: Counts::new(relation.shape, [0, 0])?,
-        };
-        field.recount()?;
-        Ok(field)
+            work: state.work,
+        })
+    }
+
+    /// Whether a node weighs every block of every cluster, or goes by a [`Screen`].
+    pub fn is_exact(&self) -> bool {
+        let blocks = self.counts.widths[0] * self.counts.widths[1];
+        let rows = self.relation.sizes[..self.relation.shape.side_count()].iter().sum::<usize>();
+        rows as f64 * blocks as f64 <= MOST_EXACT_BLOCKS
     }
 
     /// At least 1, so that it can divide.
@@ -58,23 +80,7 @@ impl<'a> Field<'a> {
 
     /// Counts afresh, which also ends any drift in the running totals.
     pub fn recount(&mut self) -> Result<()> {
-        let relation = self.relation;
-        let [rows, columns] = relation.types.map(|node_type| &self.memberships[node_type]);
-        self.counts = Counts::new(relation.shape, [rows.width(), columns.width()])?;
-        let (sizes, mut others) = (columns.sizes(), Vec::new());
-        let mut added = NodeCounts::default();
-        for node in 0..relation.sizes[0] {
-            self.control.check()?;
-            others.clone_from(&sizes);
-            if relation.is_one_mode() {
-                add_scaled(&mut others, rows.of(node), -1.0);
-            }
-            added.measure(relation, 0..1, node, columns, &others);
-            if relation.shape == Shape::Undirected {
-                added.halve_shared();
-            }
-            self.counts.add(&added, rows.of(node), 1.0);
-        }
+        self.counts = Counts::new(self.relation, &self.memberships, self.control)?;
         Ok(())
     }
 
@@ -83,9 +89,7 @@ impl<'a> Field<'a> {
         for node_type in 0..self.memberships.len() {
             self.merge_twins(node_type)?;
         }
-        for soft in &mut self.memberships {
-            *soft = soft.tidied()?;
-        }
+        self.memberships.iter_mut().for_each(Soft::tidy);
         self.recount()
     }
 
@@ -93,24 +97,26 @@ impl<'a> Field<'a> {
     /// nodes. So each cluster joins the one that it overlaps most, if that raises the bound.
     fn merge_twins(&mut self, node_type: usize) -> Result<()> {
         let (priors, alpha) = (self.priors(), self.parameters[node_type]);
-        let log_joint = |counts: &Counts, sizes: &[f64]| -> Result<f64> {
-            let mut sizes = Vec::from_iter(sizes.iter().copied().filter(|&size| size > 0.0));
+        let log_prior = |mut sizes: Vec<f64>| {
+            sizes.retain(|&size| size > 0.0);
             sizes.sort_by(|a, b| b.total_cmp(a));
-            Ok(counts.log_marginal(&priors)? + log_stick_prior(&sizes, alpha))
+            log_stick_prior(&sizes, alpha)
         };
-        let soft = &mut self.memberships[node_type];
-        let (mut sizes, given) = (soft.sizes(), &self.model.types[node_type].given);
+        let (soft, sides) = (&mut self.memberships[node_type], self.relation.sides_of(node_type));
+        let (mut sizes, mut members) = (soft.sizes(), soft.members()?);
+        let given = &self.model.types[node_type].given;
         for from in (0..soft.width()).rev() {
             self.control.check()?;
-            let pinned =
-                given.iter().zip(soft.shares.column(from)).any(|(g, &s)| g.is_some() && s > 0.0);
-            let Some((into, entropy)) = soft.closest(from).filter(|_| !pinned) else { continue };
-            let counts = self.counts.merged(self.relation.sides_of(node_type), from, into)?;
+            if members[from].iter().any(|&node| given[node].is_some()) {
+                continue;
+            }
+            let Some((into, entropy)) = soft.closest(from, &members[from]) else { continue };
             let mut merged = sizes.clone();
             merged[into] += std::mem::take(&mut merged[from]);
-            if log_joint(&counts, &merged)? - entropy > log_joint(&self.counts, &sizes)? {
-                soft.merge(from, into);
-                (self.counts, sizes) = (counts, merged);
+            let loss = entropy + log_prior(sizes.clone()) - log_prior(merged.clone());
+            if self.counts.merge_if(sides.clone(), [from, into], &priors, loss)? {
+                soft.merge(from, into, &mut members)?;
+                sizes = merged;
             }
         }
         Ok(())
@@ -125,7 +131,8 @@ impl<'a> Field<'a> {
         }
         let (priors, lists) = (&self.model.priors[0], self.counts.lists()?);
         for places in priors.groups() {
-            fit_prior(priors, places, &lists, fixed, parameters);
+            self.work +=
+                work::MARGINAL * fit_prior(priors, places, &lists, fixed, parameters) as f64;
         }
         Ok(())
     }
@@ -142,7 +149,7 @@ impl<'a> Field<'a> {
         let priors = self.priors();
         let mut rates = zeros(self.counts.widths[0], self.counts.widths[1])?;
         for ((row, column), rate) in rates.indexed_iter_mut() {
-            let (links, pairs) = self.counts.block(row, column);
+            let (links, pairs) = self.counts.block(0, row, column);
             *rate = priors[usize::from(self.counts.is_within(row, column))].mean(links, pairs);
         }
         Ok(rates)
@@ -160,50 +167,65 @@ impl<'a> Field<'a> {
 
 vectorized! {
     fn sweep_type(field: &mut Field, node_type: usize, full: bool) -> Result<f64> {
-        let (relation, priors) = (field.relation, field.priors());
-        let sides = relation.sides_of(node_type);
+        let (relation, priors, is_exact) = (field.relation, field.priors(), field.is_exact());
+        let (sides, alpha) = (relation.sides_of(node_type), field.parameters[node_type]);
+        let Field { counts, memberships, .. } = field;
         let other_type = relation.types[1 - sides.start];
-        let alpha = field.parameters[node_type];
-        let mut sizes = Vec::from_iter(field.memberships.iter().map(Soft::sizes));
-        let (mut added, mut shares, mut moved) = (NodeCounts::default(), Vec::new(), 0.0);
+        let [width, other_width] = [node_type, other_type].map(|at| memberships[at].width());
+        let mut screen =
+            (!is_exact).then(|| Screen::new(counts, sides.clone(), priors, alpha)).transpose()?;
+        let (mut profile, mut gains) = (Profile::new(sides.clone(), other_width), Gains::default());
+        let (mut shares, mut sticks, mut moved) = (Vec::new(), Vec::new(), 0.0);
         for (node, given) in field.model.types[node_type].given.iter().enumerate() {
             field.control.check()?;
-            if given.is_some() {
+            let old = memberships[node_type].of(node);
+            if given.is_some() || (!full && old.len() == 1) {
                 continue;
             }
-            let old = field.memberships[node_type].of(node);
-            add_scaled(&mut sizes[node_type], old, -1.0);
-            let ends = &field.memberships[other_type];
-            added.measure(relation, sides.clone(), node, ends, &sizes[other_type]);
-            field.counts.add(&added, old, -1.0);
+            profile.measure(relation, node, &memberships[other_type]);
+            counts.add(&profile, old, -1.0);
 
-            stick_weights(&sizes[node_type], alpha, &mut shares);
-            for (k, share) in shares.iter_mut().enumerate() {
-                *share = if full || old[k] > 0.0 {
-                    share.ln() + field.counts.gain(&added, k, &priors)
-                } else {
-                    f64::NEG_INFINITY
-                };
+            old.clone_into(&mut shares);
+            if let Some(screen) = &mut screen {
+                if full {
+                    screen.add_candidates(counts, &profile, &mut shares);
+                    field.work += work::screening(width, profile.touches.len());
+                }
+                for (k, weight) in &mut shares {
+                    *weight = screen.log_weight(counts, &profile, old, *k);
+                }
+            } else {
+                if full {
+                    shares.clear();
+                    shares.extend((0..width).map(|k| (k, 0.0)));
+                }
+                profile.include(0..other_width);
+                sticks.clear();
+                sticks.extend(stick_weights(counts.sizes(sides.start), alpha));
+                shares.iter_mut().for_each(|(k, weight)| *weight = ln(sticks[*k]));
             }
-            normalise(&mut shares);
+            gains.add(counts, &profile, &priors, &mut shares);
+            field.work += work::update(shares.len(), profile.touches.len());
+            normalise(&mut shares, if is_exact { &EXACT } else { &SCREENED });
 
-            field.counts.add(&added, &shares, 1.0);
-            add_scaled(&mut sizes[node_type], &shares, 1.0);
-            moved += old.iter().zip(&shares).map(|(old, new)| (new - old).abs()).sum::<f64>();
-            field.memberships[node_type].shares.row_mut(node).assign(&aview1(&shares));
+            counts.add(&profile, &shares, 1.0);
+            if let Some(screen) = &mut screen {
+                screen.follow(counts, old, &shares);
+            }
+            moved += total_variation(old, &shares);
+            memberships[node_type].set(node, &shares)?;
         }
-        Ok(moved / 2.0)
+        field.work += screen.map_or(0.0, |screen| work::REFRESH * screen.refreshed as f64);
+        Ok(moved)
     }
 }
 
 /// Turns log weights into shares.
 #[inline(always)]
-fn normalise(weights: &mut [f64]) {
-    let top = max(weights);
-    for weight in weights.iter_mut() {
-        let odds = exp(*weight - top);
-        *weight = if odds > NEGLIGIBLE { odds } else { 0.0 };
-    }
-    let total = sum(weights);
-    weights.iter_mut().for_each(|weight| *weight /= total);
+fn normalise(weights: &mut Vec<Share>, sparsity: &Sparsity) {
+    let top = weights.iter().map(|&(_, weight)| weight).fold(f64::NEG_INFINITY, f64::max);
+    weights.iter_mut().for_each(|(_, weight)| *weight = exp(*weight - top));
+    weights.retain(|&(_, odds)| odds > sparsity.negligible);
+    keep_best(weights, 0, sparsity.most_clusters);
+    rescale(weights);
 }

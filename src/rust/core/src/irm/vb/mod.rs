@@ -7,31 +7,35 @@
 
 mod counts;
 mod field;
+mod gains;
 mod priors;
+mod profile;
+mod screen;
 mod soft;
+mod starts;
+mod work;
 
-use ndarray::{Array2, ArrayView2};
-use rand::SeedableRng;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use self::field::Field;
-use self::soft::Soft;
+use self::soft::Share;
+pub use self::soft::Soft;
+pub use self::starts::Starts;
 use super::family::Kernel;
 use super::model::{damaged, Model, Parameters};
-use super::moves::hyper::update_rest;
-use super::run::chain::SWEEPS_PER_SEARCH;
-use super::run::start::Start;
-use super::Generator;
 use crate::control::Control;
 use crate::{memory, Result};
 
 /// Every so many iterations, a node tries all clusters and not just those that it may be in.
 const FULL_EVERY: usize = 8;
+/// Unless updates are exact, the hyperparameters cost more than the nodes, and move less often.
+const LEARN_EVERY: usize = 4;
 
-/// Gibbs sweeps after a search. They open small clusters, which the variational updates cannot.
-const OPENING_SWEEPS: usize = 40;
-/// What an iteration counts as in the progress report.
-const ITERATION_SWEEPS: usize = 4;
+/// In the progress report, a start's opening counts as this many iterations, and so does the rest.
+const USUAL_ITERATIONS: u64 = 25;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Stopping {
@@ -45,8 +49,8 @@ pub struct Stopping {
 
 /// Where one start ended.
 pub struct Solution {
-    /// For each type, nodes by clusters.
-    pub memberships: Vec<Array2<f64>>,
+    /// One for each type.
+    pub memberships: Vec<Soft>,
     /// The link probability of each block.
     pub rates: Array2<f64>,
     pub parameters: Parameters,
@@ -56,13 +60,14 @@ pub struct Solution {
     pub changes: Vec<f64>,
     pub warmup: usize,
     pub converged: bool,
+    work: f64,
 }
 
 /// Solves from each start in parallel. A solution depends only on its start and that one's place.
 pub fn solve(
     model: &Model,
     stopping: &Stopping,
-    starts: &[Start],
+    starts: &Starts,
     control: &Control,
 ) -> Result<Vec<Solution>> {
     match &model.relations[..] {
@@ -72,46 +77,48 @@ pub fn solve(
                 && model.priors.len() == 1 => {}
         _ => return Err(damaged()),
     }
-    let searches = starts.iter().filter(|start| matches!(start, Start::Search)).count();
-    let work = searches * (SWEEPS_PER_SEARCH as usize + OPENING_SWEEPS)
-        + starts.len() * stopping.usual_length() * ITERATION_SWEEPS;
-    control.begin(0, work as u64);
-    let solutions = starts.par_iter().with_max_len(1).enumerate().map(|(place, start)| {
-        let mut rng = Generator::seed_from_u64(place as u64);
-        let (mut state, _) = start.state(model, f64::INFINITY, control, &mut rng)?;
-        for _ in 0..if matches!(start, Start::Search) { OPENING_SWEEPS } else { 0 } {
-            state.sweep_all(1, &mut rng)?;
-            update_rest(&mut state, &mut rng)?;
-            control.advance(1);
-        }
-        solve_from(Field::new(&state)?, stopping, control)
-    });
-    solutions.collect()
-}
-
-impl Stopping {
-    /// The iterations that the progress report expects.
-    fn usual_length(&self) -> usize {
-        self.warmup + self.max_iter.min(2 * FULL_EVERY)
+    let solve_all = |stage, places: Range<usize>| {
+        control.begin(stage, places.len() as u64 * 2 * USUAL_ITERATIONS);
+        let solutions = places.into_par_iter().with_max_len(1).map(|place| {
+            let (field, warmup_work) = starts.open(place, model, control)?;
+            control.advance(USUAL_ITERATIONS);
+            solve_from(field, stopping, warmup_work, control)
+        });
+        solutions.collect::<Result<Vec<_>>>()
+    };
+    let mut solutions = solve_all(0, starts.first())?;
+    let further = starts.further(&Vec::from_iter(solutions.iter().map(|own| own.work)));
+    if !further.is_empty() {
+        solutions.extend(solve_all(1, further)?);
     }
+    Ok(solutions)
 }
 
-fn solve_from(mut field: Field, stopping: &Stopping, control: &Control) -> Result<Solution> {
-    let advance = |iterations: usize| control.advance((iterations * ITERATION_SWEEPS) as u64);
+fn solve_from(
+    mut field: Field,
+    stopping: &Stopping,
+    warmup_work: f64,
+    control: &Control,
+) -> Result<Solution> {
+    let warm_by = field.work + warmup_work;
+    let unreported = |iterations: usize| USUAL_ITERATIONS.saturating_sub(iterations as u64);
     let mut changes = Vec::new();
     // Records an iteration, and says whether it ends its phase.
     let mut record = |change: f64, full: bool| {
-        advance(usize::from(changes.len() < stopping.usual_length()));
+        control.advance(unreported(changes.len()).min(1));
         memory::push(&mut changes, change).map(|()| full && change < stopping.tolerance)
     };
 
-    let (mut warmup, mut settled) = (0, false);
-    while warmup < stopping.warmup && !settled {
+    let (mut warmup, mut is_warm) = (0, stopping.warmup == 0);
+    while !is_warm {
         let full = warmup % FULL_EVERY == 0;
-        field.learn()?;
-        settled = record(field.sweep(full)?, full)?;
+        if field.is_exact() || warmup % LEARN_EVERY == LEARN_EVERY - 1 {
+            field.learn()?;
+        }
+        let settled = record(field.sweep(full)?, full)?;
         warmup += 1;
-        if settled || warmup % FULL_EVERY == 0 || warmup == stopping.warmup {
+        is_warm = settled || warmup == stopping.warmup || field.work > warm_by;
+        if is_warm || warmup % FULL_EVERY == 0 {
             field.tidy()?;
         }
     }
@@ -123,18 +130,20 @@ fn solve_from(mut field: Field, stopping: &Stopping, control: &Control) -> Resul
         field.sweep(full)?;
         steps += 1;
         let pairs = means.iter_mut().zip(&field.memberships);
-        let moved: f64 = pairs.map(|(mean, now)| mean.move_towards(now, 1.0 / steps as f64)).sum();
-        converged = record(moved / field.node_count(), full)?;
+        let moved = pairs.map(|(mean, now)| mean.move_towards(now, 1.0 / steps as f64));
+        converged = record(moved.sum::<Result<f64>>()? / field.node_count(), full)?;
     }
-    advance(stopping.usual_length().saturating_sub(changes.len()));
+    control.advance(unreported(changes.len()));
 
     field.memberships = means;
     field.recount()?;
+    let stored = field.memberships.iter().map(Soft::dense_len).sum::<usize>();
     Ok(Solution {
+        work: field.work + work::STORED_SHARE * stored as f64,
         rates: field.rates()?,
         bound: field.bound()?,
         parameters: field.parameters,
-        memberships: field.memberships.into_iter().map(|soft| soft.shares).collect(),
+        memberships: field.memberships,
         changes,
         warmup,
         converged,
@@ -161,20 +170,25 @@ pub fn predict_pairs(
     // Pairs with one row share its rate towards each cluster.
     let mut order = memory::collect(0..pairs[0].len())?;
     order.par_sort_unstable_by_key(|&pair| pairs[0][pair]);
-    let columns = Soft::from_view(columns)?;
+    let rows = Soft::from_dense(rows)?;
+    let columns = (!one_mode).then(|| Soft::from_dense(columns)).transpose()?;
+    let columns = columns.as_ref().unwrap_or(&rows);
     let mut predicted = memory::filled(order.len(), 0.0)?;
     control.begin(0, order.len() as u64);
     for group in order.chunk_by(|&a, &b| pairs[0][a] == pairs[0][b]) {
         control.check()?;
         let row = pairs[0][group[0]] as usize;
-        let shares = rows.row(row).to_owned();
-        let towards = Vec::from_iter(rates.columns().into_iter().map(|rates| rates.dot(&shares)));
+        let shares = rows.of(row);
+        let mean = |rates: ArrayView1<f64>, shares: &[Share]| -> f64 {
+            shares.iter().map(|&(k, share)| share * rates[k]).sum()
+        };
+        let towards = rates.map_axis(Axis(0), |rates| mean(rates, shares));
         for &pair in group {
             let column = pairs[1][pair] as usize;
             predicted[pair] = if one_mode && row == column {
-                shares.iter().zip(rates.diag()).map(|(share, rate)| share * rate).sum()
+                mean(rates.diag(), shares)
             } else {
-                columns.of(column).iter().zip(&towards).map(|(share, rate)| share * rate).sum()
+                mean(towards.view(), columns.of(column))
             };
         }
         control.advance(group.len() as u64);

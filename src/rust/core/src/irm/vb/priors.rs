@@ -3,6 +3,8 @@
 //! Cluster `k` takes a Beta(1, alpha) part of what earlier clusters left, and the last one takes
 //! the rest. The hyperparameters have the sampler's priors, and go to the mode of their logs.
 
+use std::cell::Cell;
+
 use crate::irm::family::Kernel;
 use crate::irm::model::{Priors, HYPER_RANGE};
 use crate::irm::terms::counts::prior::{BlockPrior, CountList};
@@ -22,14 +24,12 @@ fn breaks(sizes: &[f64], alpha: f64) -> impl Iterator<Item = (f64, f64)> + '_ {
 
 /// The probability that one more node joins each cluster.
 #[inline(always)]
-pub fn stick_weights(sizes: &[f64], alpha: f64, weights: &mut Vec<f64>) {
-    let mut left = 1.0;
-    weights.clear();
-    for (taken, passed) in breaks(sizes, alpha) {
-        weights.push(left * taken / (taken + passed));
-        left *= passed / (taken + passed);
-    }
-    weights.push(left);
+pub fn stick_weights(sizes: &[f64], alpha: f64) -> impl Iterator<Item = f64> + '_ {
+    breaks(sizes, alpha).chain([(1.0, 0.0)]).scan(1.0, |left, (taken, passed)| {
+        let unit = *left / (taken + passed);
+        *left = unit * passed;
+        Some((unit * taken).max(f64::MIN_POSITIVE))
+    })
 }
 
 /// The log probability of labels with these counts.
@@ -47,15 +47,18 @@ pub fn block_prior(prior: &[f64]) -> BlockPrior {
     BlockPrior::new(Kernel::Bernoulli, [prior[0], prior[1]])
 }
 
-/// Fits the prior that these places share, by the sampler's moves, in rounds.
+/// Fits the prior that these places share, by the sampler's moves, in rounds. Returns the number of
+/// blocks that it weighed.
 pub fn fit_prior(
     priors: &Priors,
     places: &[usize],
     lists: &[CountList; 2],
     fixed: &[Option<f64>],
     parameters: &mut [f64],
-) {
+) -> usize {
+    let weighed = Cell::new(0);
     let density = |all: &[f64]| {
+        weighed.set(weighed.get() + places.iter().map(|&at| lists[at].links.len()).sum::<usize>());
         let prior = priors.at(places[0], all);
         let blocks = places.iter().map(|&place| lists[place].log_marginal(&block_prior(&prior)));
         blocks.sum::<f64>() + priors.log_density(&prior)
@@ -67,6 +70,7 @@ pub fn fit_prior(
             break;
         }
     }
+    weighed.get()
 }
 
 /// Multiplies the values at the `moving` positions by ever finer factors, while that raises
