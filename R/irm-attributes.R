@@ -91,7 +91,9 @@ find_key <- function(table, known) {
     return(list(ids = as_labels(table[[column]]), column = union(column, named)))
   }
   row_names <- .row_names_info(table, 0L)
-  list(ids = if (is.character(row_names) && !is.null(known)) row_names)
+  # Numbers that sorting has left as row names count if they are the nodes' names.
+  is_named <- is.character(row_names) || .row_names_info(table) > 0 && all(row_names %in% known)
+  list(ids = if (is_named && !is.null(known)) as_labels(row_names))
 }
 
 # The row of each node, or NA.

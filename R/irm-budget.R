@@ -31,7 +31,7 @@ run_within_budget <- function(model, settings, starts, run, threads, call) {
   budget <- work_budget(model, settings$effort)
   task <- list(model = model, run = run, budget = budget, thin = settings$thin, call = call)
   stage <- list(settings = settings, left = budget, round = 0)
-  stage <- run_round(stage, task, starts, 0, 2, search = search_share * budget)
+  stage <- run_round(stage, task, starts, 0, 2)
   search <- mean(vapply(stage$runs, function(run) run$work[1], 0))
   if (settings$init == "auto") {
     stage <- run_rounds(stage, task, stage$left - trial_share * budget, threads)
@@ -78,7 +78,7 @@ longest_round <- function(stage, task) {
 }
 
 # Where chains cannot meet, many short ones overstate certainty less than a few long ones. So there
-# are eight if each can have 150 sweeps, and more if each can also be annealed well. Beyond
+# are twelve if each can have 150 sweeps, and more if each can also be annealed well. Beyond
 # small data, that takes longer the more cells there are to hold a partition in place.
 anneal_chains <- function(stage, task, search_work) {
   starts <- next_starts(stage, task$model)
@@ -86,15 +86,13 @@ anneal_chains <- function(stage, task, search_work) {
     floor(stage$left / (search_work + sweeps * stage$sweep_work / length(starts)))
   }
   needed <- if (node_count(task$model) <= 600) 600 else max(600, cell_count(task$model) / 2)
-  chains <- max(length(starts), min(affordable(150), 8), min(affordable(needed), 96))
+  chains <- max(length(starts), min(affordable(150), 12), min(affordable(needed), 96))
   joining <- setdiff(seq_len(chains), seq_along(starts))
   starts <- c(starts, lapply(joining, function(chain) list(chain = chain)))
   work <- annealing_share * (stage$left - length(joining) * search_work) / chains
   stage$runs <- NULL
-  run_round(
-    stage, task, starts, 0, 2, search = search_share * task$budget,
-    annealing = if (work > 0) list(work = work, sweeps = 2e4 * max(stage$settings$effort, 1))
-  )
+  annealing <- if (work > 0) list(work = work, sweeps = 2e4 * max(stage$settings$effort, 1))
+  run_round(stage, task, starts, 0, 2, annealing)
 }
 
 next_starts <- function(stage, model) {
@@ -105,16 +103,23 @@ next_starts <- function(stage, model) {
   }, stage$runs, seq_along(stage$runs))
 }
 
-# `...` goes to the core's schedule.
-run_round <- function(stage, task, starts, warmup, sweeps, ...) {
+# The most work for a search. On sparse data a greedy one can merge groups that are faint but real,
+# and chains are slow to part them. So there, every other chain keeps its first small clusters.
+search_limits <- function(task) {
+  is_sparse <- node_count(task$model) > 600 && cell_count(task$model) < 2 * node_count(task$model)
+  most <- search_share * task$budget
+  list(search_odd = most, search_even = if (is_sparse) 0 else most)
+}
+
+run_round <- function(stage, task, starts, warmup, sweeps, annealing = NULL) {
   chains <- length(starts)
-  sweeps <- max(sweeps, task$thin)
-  thin <- check_thin(task$thin, task$model, sweeps, chains, ceiling(most_draws / chains), task$call)
+  thin <- if (!is.null(task$thin)) min(task$thin, sweeps)
+  thin <- check_thin(thin, task$model, sweeps, chains, ceiling(most_draws / chains), task$call)
   settings <- stage$settings
-  runs <- task$run(starts = starts, list(
+  runs <- task$run(starts = starts, c(search_limits(task), list(
     seed = settings$seed + stage$round, warmup = warmup, sweeps = sweeps, thin = thin,
-    split_merge = settings$split_merge, ...
-  ))
+    split_merge = settings$split_merge, annealing = annealing
+  )))
   earlier <- if (is.null(stage$runs)) 0 else settings$warmup + settings$sweeps
   for (at in seq_along(stage$runs)) {
     trace <- matrix(runs[[at]]$trace, warmup + sweeps)
@@ -134,9 +139,11 @@ judge_runs <- function(stage, task, threads) {
   fit <- with_draws(task$model, stage$runs, stage$settings)
   fit$settings <- stage$settings
   verdict <- judge_chains(with_distances(fit, threads, task$call))
+  # Draws that the user has thinned out are worth no more than their number.
+  draws <- if (!is.null(task$thin)) sum(fit$trace$kept)
+  ess <- min(verdict$mixing$ess, draws, ample_ess, na.rm = TRUE)
   list(
-    is_ample = isTRUE(verdict$agree) && all(verdict$mixing$ess >= ample_ess, na.rm = TRUE),
-    is_apart = any(verdict$mixing$rhat > 1.1, !verdict$partitions_agree, na.rm = TRUE),
-    ess = min(verdict$mixing$ess, ample_ess, na.rm = TRUE)
+    is_ample = isTRUE(verdict$agree) && ess == ample_ess, ess = ess,
+    is_apart = any(verdict$mixing$rhat > 1.1, !verdict$partitions_agree, na.rm = TRUE)
   )
 }

@@ -89,7 +89,8 @@ probability_error <- function(fit) {
     each <- nrow(type$draws) / chains
     rows <- outer(unique(round(seq(1, each, length.out = 250))), each * (seq_len(chains) - 1), `+`)
     pairs <- likely_pairs(type$draws)
-    together <- type$draws[rows, pairs[, 1], drop = FALSE] == type$draws[rows, pairs[, 2]]
+    draws <- function(end) unname(type$draws[rows, pairs[, end], drop = FALSE])
+    together <- draws(1) == draws(2)
     shares <- rowsum(together + 0, c(col(rows))) / nrow(rows)
     means <- colMeans(shares)
     sqrt(colSums(sweep(shares, 2, means)^2) / (chains - 1) / chains)[means > 0.1]

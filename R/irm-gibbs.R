@@ -101,7 +101,7 @@
 #' It grows in proportion beyond 20,000 nodes or 400,000 edges. It is counted in work, not in time.
 #'
 #' Four chains each search greedily for a start, and run in ever longer rounds. If they stay apart,
-#' more chains join: up to 8 on large data, and 96 on small. Each is then *annealed*: it samples the
+#' more chains join: up to 12 on large data, and 96 on small. Each is then *annealed*: it samples the
 #' posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only the
 #' last round gives draws, and every move in it keeps the posterior.
 #'
@@ -157,7 +157,8 @@
 #'   clusters, so it differs between chains; in a run of given length it then anneals for twice as
 #'   long as the `warmup`. The others are `"singletons"`, `"one"`, a membership (a list, with several
 #'   types), or an earlier fit, whose chains then go on from their last state. Its model, priors and
-#'   other arguments from `model` to `cluster_relations` hold wherever you give none. See also
+#'   other arguments from `model` to `cluster_relations` hold wherever you give none; another
+#'   `model` starts with its own priors. See also
 #'   [update.flowblocks_irm()].
 #' @param split_merge Split-merge proposals per sweep, up to a million; 0 turns them off. `NULL`
 #'   picks a number during the warm-up that adds about a third to the cost of a sweep.
@@ -223,16 +224,16 @@ irm_gibbs <- function(x, sweeps = NULL, warmup = NULL, chains = NULL, ..., effor
                       init = "auto", split_merge = NULL, thin = NULL, threads = NULL,
                       progress = TRUE) {
   check_dots_empty(...)
-  arguments <- inherit_arguments(init, "init")
+  earlier <- inherit_reading(x, init, "init")
   within_memory({
     data <- irm_data(
       x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
     )
     model <- irm_model(data, alpha, a, b, gamma, block_prior, max_clusters, given, hyper)
+    model <- inherit_model(model, earlier)
   })
-  if (is.null(arguments)) model <- model_of(check_fit(init))
   settings <- irm_settings(model, sweeps, warmup, chains, effort, split_merge, thin)
-  sample_fit(model, c(settings, list(arguments = arguments)), init, threads, progress)
+  sample_fit(model, c(settings, list(weights = weights)), init, threads, progress)
 }
 
 sample_fit <- function(model, settings, init, threads, progress, call = parent.frame()) {

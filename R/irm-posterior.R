@@ -255,23 +255,21 @@ irm_log_joint <- function(x, membership, alpha = 1, a = 1, b = 1, ..., model = "
                           missing = NULL, cluster_relations = FALSE) {
   check_dots_empty(...)
   if (base::missing(membership)) abort_argument("{.arg membership} is missing: give the labels.")
-  arguments <- inherit_arguments(membership, "membership")
-  fit <- if (is_irm_fit(membership)) check_fit(membership)
+  given <- c("alpha", "a", "b")[!c(base::missing(alpha), base::missing(a), base::missing(b))]
+  earlier <- inherit_reading(x, membership, "membership")
   data <- irm_data(
     x, model, weights, directed, loops, two_mode, missing, cluster_relations, nodes, attributes
   )
-  # Without a fit, nothing is learned.
-  if (is.null(fit)) gamma <- gamma %||% "auto"
+  stated <- mget(given, environment())
   model <- irm_model(
-    data, arguments[["alpha"]], arguments[["a"]], arguments[["b"]], gamma,
-    fit$settings$arguments$block_prior, hyper = hyper
+    data, stated[["alpha"]], stated[["a"]], stated[["b"]], gamma %||% "auto", hyper = hyper
   )
-  if (is.null(arguments)) model <- model_of(fit)
+  model <- inherit_model(model, earlier)
   for (relation in model$relations) check_closed_form(relation)
   parameters <- fixed_parameters(model)
   open <- is.na(parameters)
-  parameters[open] <- typical_parameters(fit)[parameter_names(model)[open]]
-  given <- c(names(arguments), names(hyper))
+  parameters[open] <- typical_parameters(earlier$fit)[parameter_names(model)[open]]
+  given <- c(given, names(hyper))
   parameters[is.na(parameters) & !hyperparameter_stem(names(parameters)) %in% given] <- 1
   if (anyNA(parameters)) {
     abort_argument("{.arg {parameter_names(model)[is.na(parameters)][1]}} needs a value here.")

@@ -72,7 +72,7 @@ sample_irm <- function(model, settings, starts, threads, progress, call) {
 # For each chain, as plain vectors: its `trace`, `draws`, `last` labels, `work` before the sweeps
 # and in them, and whether its search `settled`. `model` is from `core_model()`.
 run_irm <- function(model, settings, starts, threads, progress, call = parent.frame()) {
-  settings$arguments <- NULL
+  settings$weights <- NULL
   if (!has_workers() || length(starts) == 1) {
     return(run_irm_chains(starts, threads, model, settings, progress, call))
   }

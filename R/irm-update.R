@@ -25,7 +25,7 @@ update.flowblocks_irm <- function(object, sweeps = NULL, warmup = NULL, ..., eff
     model, sweeps, if (is_fixed) warmup %||% 0, if (is_fixed) fit$settings$chains, effort,
     fit$settings$split_merge, thin
   )
-  sample_fit(model, c(settings, list(arguments = fit$settings$arguments)), fit, threads, progress)
+  sample_fit(model, c(settings, list(weights = fit$settings$weights)), fit, threads, progress)
 }
 
 # What `irm_model()` gave for this fit.
@@ -34,37 +34,4 @@ model_of <- function(fit) {
   list(
     types = lapply(fit$types, `[`, fields), relations = fit$relations, attributes = fit$attributes
   )
-}
-
-is_irm_fit <- function(x) {
-  inherits(x, c("flowblocks_irm", "flowblocks_irm_vb"))
-}
-
-prior_arguments <- c("a", "b", "gamma", "hyper", "block_prior")
-model_arguments <- c(
-  "model", "weights", "nodes", "attributes", "alpha", prior_arguments, "max_clusters", "given",
-  "directed", "loops", "two_mode", "missing", "cluster_relations"
-)
-
-# The arguments in the caller's `frame` that say what is modelled. Those that the user left out are
-# set there as they were for `fit`, if that is one. The result is NULL if the user gave none, and
-# the fit is from before they were stored.
-inherit_arguments <- function(fit, arg, frame = parent.frame()) {
-  own <- intersect(model_arguments, ls(frame))
-  is_given <- function(name) !eval(as.call(list(missing, as.name(name))), frame)
-  arguments <- mget(Filter(is_given, own), frame)
-  if (!is_irm_fit(fit)) {
-    return(arguments)
-  }
-  earlier <- check_fit(fit, arg, frame)$settings$arguments
-  if (!is_plain_list(earlier)) {
-    return(if (length(arguments) > 0) arguments)
-  }
-  # Another model has other priors.
-  model <- earlier[["model"]] %||% "bernoulli"
-  is_other <- !identical(arguments[["model"]] %||% model, model)
-  open <- setdiff(own, c(names(arguments), prior_arguments[is_other]))
-  inherited <- earlier[intersect(names(earlier), open)]
-  list2env(inherited, frame)
-  c(arguments, inherited)
 }

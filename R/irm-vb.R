@@ -95,13 +95,14 @@ irm_vb <- function(x, ..., model = "bernoulli", weights = NULL, nodes = NULL, al
   threads <- check_threads(threads)
   progress <- check_flag(progress)
   model <- c(model) # So that it counts as given: there is no other to inherit.
-  arguments <- inherit_arguments(init, "init")
+  earlier <- inherit_reading(x, init, "init")
   within_memory({
     data <- irm_data(x, model, weights, directed, loops, two_mode, missing, nodes = nodes)
     model <- irm_model(data, alpha, a, b, NULL, block_prior, max_clusters, given)
+    model <- replace(inherit_model(model, earlier), "attributes", list(list()))
     plan <- vb_plan(model, init, starts, warmup, max_iter, tolerance)
   })
-  plan$settings$arguments <- arguments
+  plan$settings$weights <- weights
   within_memory(run_vb(model, plan, threads, progress), vb_remedy)
 }
 

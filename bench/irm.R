@@ -1,9 +1,7 @@
 # irm_gibbs() beside graph-tool, in CPU seconds on one thread. The real graphs are in the folder
 # FLOWBLOCKS_DATA, and are left out where it is absent.
 #
-#   Rscript bench/irm.R [sweep] [weights] [cold] [scale] [spread] [CHAINS]
-#
-# CHAINS is the number of chains whose spread is measured. The default of 4 gives only a rough SD.
+#   Rscript bench/irm.R [sweep] [weights] [cold] [scale] [seeds] [spread]
 
 library(flowblocks)
 options(flowblocks.threads = 1)
@@ -119,9 +117,9 @@ bench_weights <- function() {
 
 bench_cold <- function() {
   graph <- planted(2e4, 50, 2e5)
-  seconds <- cpu(fit <- irm_gibbs(graph, 20, 30, 1, progress = FALSE))
+  seconds <- cpu(fit <- irm_gibbs(graph, progress = FALSE))
   theirs <- peer(graph, "bernoulli", "fit")
-  show(paste("Cold start on 20,000 planted nodes, beside graph-tool", theirs$version), list(
+  show(paste("The default call on 20,000 planted nodes, beside graph-tool", theirs$version), list(
     data.frame(
       seconds, ari = ari(fit$membership, graph), peer_seconds = theirs$seconds,
       peer_ari = ari(theirs$labels, graph), ratio = theirs$seconds / seconds
@@ -144,33 +142,48 @@ bench_scale <- function() {
   show("100 planted blocks", rows)
 }
 
-# Default runs, but for the length of the longest.
-bench_spread <- function() {
-  graphs <- c(
-    list(tutorial120 = flowblocks::tutorial120$adjacency),
-    real_graphs(c(football = FALSE, directed_graphs)),
-    list(planted = planted(1e4, 20, 1e5))
-  )
+# How far the co-clustering probabilities of two default runs differ.
+bench_seeds <- function() {
+  small <- c("football", "french-blogs", "worm-neurons", "worm-metabolism", "novel-characters")
+  undirected <- stats::setNames(logical(6), c(small, "cora"))
+  graphs <- real_graphs(c(undirected, directed_graphs[1]))
   rows <- Map(function(graph, name) {
-    set.seed(1)
-    sweeps <- if (name == "wiki-Vote") 100 else 400
-    seconds <- cpu(fit <- irm_gibbs(graph, sweeps, chains = chains, progress = FALSE))
-    found <- irm_diagnostics(fit)
+    seconds <- cpu(fits <- lapply(1:2, function(seed) {
+      set.seed(seed)
+      irm_gibbs(graph, progress = FALSE)
+    }))
+    pairs <- upper.tri(diag(igraph::vcount(graph)))
+    p <- vapply(fits, function(fit) coclustering(fit)[pairs], numeric(sum(pairs)))
+    found <- irm_diagnostics(fits[[1]])
     data.frame(
-      graph = name, seconds, log_joint = round(mean(found$log_joint)),
-      sd_between_chains = stats::sd(found$log_joint), rhat = found$rhat, agree = found$agree,
-      effective_draws_per_second = found$ess / seconds
+      graph = name, seconds = seconds / 2, chains = fits[[1]]$settings$chains, agree = found$agree,
+      stated_error = found$error[["mean"]],
+      difference = mean(abs(p[, 1] - p[, 2])[pmax(p[, 1], p[, 2]) > 0.1]),
+      percent_overconfident = 100 * mean(p[, 2:1][p > 0.9] < 0.5)
     )
   }, graphs, names(graphs))
-  show(paste(chains, "chains"), rows)
+  show("Two seeds", rows)
+}
+
+# The SD of the chains' mean log joints, over the SD within a chain.
+bench_spread <- function() {
+  graphs <- real_graphs(directed_graphs[1:2])
+  rows <- Map(function(graph, name) {
+    chains <- unlist(recursive = FALSE, lapply(1:2, function(seed) {
+      set.seed(seed)
+      trace <- irm_gibbs(graph, effort = 6, progress = FALSE)$trace
+      split(trace$log_joint[!trace$warmup], trace$chain[!trace$warmup])
+    }))
+    between <- stats::sd(vapply(chains, mean, 0))
+    within <- sqrt(mean(vapply(chains, stats::var, 0)))
+    data.frame(graph = name, chains = length(chains), between, within, ratio = between / within)
+  }, graphs, names(graphs))
+  show("At an effort of 6", rows)
 }
 
 parts <- list(
   sweep = bench_sweep, weights = bench_weights, cold = bench_cold, scale = bench_scale,
-  spread = bench_spread
+  seeds = bench_seeds, spread = bench_spread
 )
-arguments <- commandArgs(trailingOnly = TRUE)
-is_count <- grepl("^[0-9]+$", arguments)
-chains <- c(as.integer(arguments[is_count]), 4)[1]
-chosen <- arguments[!is_count]
+chosen <- commandArgs(trailingOnly = TRUE)
 for (part in if (length(chosen) > 0) chosen else names(parts)) parts[[part]]()

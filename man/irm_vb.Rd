@@ -70,11 +70,12 @@ that is not square, and for an igraph object with a logical \code{type} that eve
 \item{missing}{Pairs that are unobserved, whatever \code{x} holds there: a matrix or data frame with
 two columns, where text means names and numbers mean positions.}
 
-\item{init}{\code{"auto"} is the sampler's search and 40 of its sweeps, from a fixed seed for each
-start. The others make one start, whatever \code{starts} is: \code{"singletons"}, a membership, or the
-point estimate of an earlier fit. No cluster is added later, so err towards too many.}
+\item{init}{\code{"auto"} is described under \emph{The starts}. The others make one start, which has no
+budget, whatever \code{starts} is: \code{"singletons"}, a membership, or the point estimate of an earlier
+fit. No cluster is added later, so err towards too many.}
 
-\item{starts}{The number of starts. \code{NULL} is 6, or 2 beyond 4,000 nodes, where each is slow.}
+\item{starts}{The number of starts. \code{NULL} is as many as the budget pays for: at least 2, and at
+most 6, or 32 on a sparse graph.}
 
 \item{warmup}{The most iterations before the averaging begins.}
 
@@ -124,6 +125,11 @@ the prior gives the cluster the weight \eqn{\pi_k}. The node expects \eqn{r_l} l
 This is the paper's zeroth-order update, ACVB0. A probability under 1e-5 of the node's largest
 becomes 0, and only every eighth iteration computes it again.
 
+Where nodes times blocks exceed a million, the update is approximate. A node tries its own
+clusters and the 12 best others, as ranked by a weight that is linear in its links. Only the
+blocks in which it has links or unobserved cells are computed for it, and the rest come from a
+cache. It keeps at most 16 clusters, down to 1e-3 of its largest probability.
+
 During the warm-up, clusters that are no node's likeliest are dropped, and two that share nodes
 merge if that raises the bound on the evidence. The hyperparameters that are \code{NULL} move to their
 posterior mode, under the priors of \code{\link[=irm_gibbs]{irm_gibbs()}}. After the warm-up, the answer is the running
@@ -134,11 +140,22 @@ The updates find a local optimum, so there are several \code{starts}. The one wi
 bound on the evidence gives the memberships. \code{\link[=predict]{predict()}} and \code{\link[=coclustering]{coclustering()}} average over all.
 }
 
+\section{The starts}{
+
+Each start has a fixed seed. It takes random clusters, improves them by the sampler's greedy
+search, and makes 40 Gibbs sweeps. A graph is sparse if its mean degree is under 8. There the
+search can merge weak clusters away, so only the first of every eight starts uses it.
+
+The budget is a third of that of \code{\link[=irm_gibbs]{irm_gibbs()}}: about 10 CPU seconds for up to 20,000 nodes. It
+is counted in work, so the fit does not depend on the machine's speed. It sets the default number
+of starts, and on a large graph it can end a start's search, sweeps and warm-up early.
+}
+
 \section{Limits}{
 
-With \eqn{K} clusters, an iteration takes time proportional to \eqn{K} times the edges and
-unobserved cells, plus at most \eqn{K^2} times the nodes. A start may have 1,000 clusters of each
-type, and nodes times clusters may be 200 million. Each of those takes 8 bytes for each start.
+With \eqn{K} clusters, an iteration on a large graph takes time proportional to \eqn{K} times the
+nodes, edges and unobserved cells, plus \eqn{K^2}. A start may have 1,000 clusters of each type,
+and nodes times clusters may be 200 million. Each of those takes 8 bytes for each start.
 }
 
 \examples{

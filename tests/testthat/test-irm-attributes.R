@@ -116,3 +116,9 @@ test_that("cross-validation compares fits with and without attributes", {
   cv <- irm_cv(planted$x, models, 3, sweeps = 30, warmup = 30, chains = 1)
   expect_equal(cv$scores$model, c("with", "without"))
 })
+
+test_that("row names that are numbers name the nodes of a sorted table", {
+  x <- matrix(1, 3, 3, dimnames = list(1:3, 1:3))
+  sorted <- data.frame(age = c(10.5, 20.5, 30.5))[3:1, , drop = FALSE]
+  expect_equal(irm_data(x, attributes = sorted)$attributes$age$values, c(10.5, 20.5, 30.5))
+})

@@ -97,13 +97,45 @@ test_that("a fit goes on with its own model, data and priors", {
   expect_identical(seeded(irm_gibbs(karate, 30, 0, 2, init = fit))$trace, told$trace)
   expect_identical(model_of(update(fit)), model_of(fit))
 
-  changed <- irm_gibbs(karate, 5, 0, 1, init = update(fit, 5), max_clusters = 2)
-  expect_equal(changed$types$nodes$max_clusters, 2)
-  expect_identical(changed$relations, fit$relations)
+  changed <- irm_gibbs(karate, 5, 0, 1, init = update(fit, 5), hyper = list(a = 5))
+  expect_equal(changed$relations[[1]]$fixed, c(a = 5, b = NA))
+  expect_equal(changed$types$nodes$max_clusters, 3)
+  expect_identical(changed$network, fit$network)
   expect_identical(irm_vb(karate, init = fit, weights = NA)$network$missing, fit$network$missing)
+})
 
-  fit$settings$arguments <- NULL
-  expect_identical(seeded(irm_gibbs(karate, 30, 0, 2, init = fit))$trace, told$trace)
+test_that("what a fit hands on goes by the names of the nodes", {
+  set.seed(10)
+  x <- 3 * roads
+  relation <- irm_relation(x, model = "negative_binomial", a = c(within = 2))
+  fit <- irm_gibbs(relation, 9, 9, 1, attributes = data.frame(age = 1:7 + 0.5),
+                   missing = cbind(1, 2), given = c(1, rep(NA, 5), 2))
+  turned <- irm_gibbs(x[7:1, 7:1], 2, 0, 1, init = fit)
+  expect_equal(turned$relations[[1]][c("model", "fixed")], fit$relations[[1]][c("model", "fixed")])
+  expect_equal(turned$attributes$age$values, 7:1 + 0.5)
+  expect_equal(turned$types$nodes$given, c(2, rep(NA, 5), 1))
+  expect_equal(sort(unlist(turned$network$missing, use.names = FALSE)), 6:7)
+  expect_equal(irm_log_joint(x[7:1, 7:1], fit), irm_log_joint(x, fit))
+  expect_false(irm_log_joint(2 * x, fit) == irm_log_joint(x, fit))
+
+  mixed <- list(irm_relation(x, model = "poisson"), irm_relation(1 * (x > 0)))
+  fit <- irm_gibbs(mixed, 2, 2, 1)
+  expect_refusal(irm_gibbs(list(x, x), 2, init = fit), "irm_relation", "argument")
+  expect_equal(model_of(irm_gibbs(mixed, 2, 0, 1, init = fit)), model_of(fit))
+})
+
+test_that("a fit of format 1 hands on its model too", {
+  old <- readRDS(test_path("fixtures", "fits-format-1.rds"))$degree_corrected.undirected
+  x <- 3 * outer(saved_groups, saved_groups, "==")
+  fit <- irm_gibbs(x, 2, 0, 1, init = old, alpha = 1)
+  fields <- c("model", "loops", "fixed")
+  expect_equal(fit$relations[[1]][fields], check_fit(old)$relations[[1]][fields])
+  expect_equal(fit$network$missing, list(from = 1, to = 2))
+})
+
+test_that("a run that is thinned goes on until it has enough draws", {
+  set.seed(11)
+  expect_gte(nrow(irm_draws(unit_fit(path_matrix, thin = 20))), 400)
 })
 
 test_that("the log joint of a fit is under the fit's own priors", {

@@ -161,7 +161,7 @@ test_that("held-out cells do not inform the automatic gamma", {
     read <- function(model, ...) irm_data(x, model)
     settings <- list(sweeps = 5, warmup = 5, chains = 1)
     candidate <- cv_candidates("degree_corrected", settings, read, NULL)[[1]]
-    predict_fold(candidate, cells, "presence", 1, 1L, NULL)$probability
+    predict_fold(candidate, cells, "presence", 1, 5, 1L, NULL)$probability
   }
   expect_identical(predict_with(1), predict_with(500))
 })

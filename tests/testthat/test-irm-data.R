@@ -82,7 +82,7 @@ test_that("a two-mode fit lists rows and then columns, or a bipartite graph's ow
   shuffled <- igraph::permute(graph, order)
   found <- irm_gibbs(shuffled, 50, 20)
   expect_equal(ari(found$membership[order], fit$membership), 1)
-  expect_equal(irm_log_joint(shuffled, found$membership), irm_log_joint(x, fit))
+  expect_equal(irm_log_joint(shuffled, found$membership), irm_log_joint(x, fit, 1, 1, 1))
 })
 
 test_that("lists and arrays are matched by node name", {
@@ -140,7 +140,7 @@ test_that("the labels of two-mode data are matched by name", {
     labels <- stats::setNames(c(rows, columns), unlist(dimnames(x)))
     expect_equal(irm_log_joint(x[mixed, ], labels), expected)
     fit <- irm_vb(x, given = list(rows, columns), starts = 1)
-    expect_equal(irm_log_joint(x[mixed, ], fit), expected)
+    expect_equal(irm_log_joint(x[mixed, ], fit, 1, 1, 1), expected)
   }
   colnames(x) <- paste0("c", 1:9)
   expect_equal(irm_log_joint(x, rev(stats::setNames(labels, unlist(dimnames(x))))), expected)

@@ -19,7 +19,7 @@ fn core_irm_chains(model: List, schedule: List, starts: List, host: List) -> Rob
         let fields = Fields(&schedule);
         let schedule = Schedule {
             seed: fields.get::<f64>("seed")? as u64,
-            search: fields.get("search").unwrap_or(f64::INFINITY),
+            search: ["search_even", "search_odd"].map(|at| fields.get(at).unwrap_or(f64::INFINITY)),
             annealing: fields.get::<List>("annealing").ok().map(|limits| {
                 let limit = |name| Fields(&limits).get(name).unwrap_or(f64::INFINITY);
                 Allowance { work: limit("work"), sweeps: limit("sweeps") }

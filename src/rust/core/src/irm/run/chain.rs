@@ -25,8 +25,8 @@ const LEAST_VISITS: f64 = 1000.0;
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {
     pub seed: u64,
-    /// The most work for a search.
-    pub search: f64,
+    /// The most work for a search, in chains of even and of odd number.
+    pub search: [f64; 2],
     /// It comes before the warm-up, unless a search has settled.
     pub annealing: Option<Allowance>,
     pub warmup: usize,
@@ -122,7 +122,8 @@ pub fn run_chains(
     let chains = starts.par_iter().with_max_len(1).map(|(number, start)| {
         let mut rng = Generator::seed_from_u64(schedule.seed);
         rng.set_stream(*number);
-        let (state, settled) = start.state(model, schedule.search, control, &mut rng)?;
+        let (state, settled) =
+            start.state(model, schedule.search[*number as usize % 2], control, &mut rng)?;
         control.advance(searching(start));
         let mut chain = Chain::new(state, schedule.gibbs, rng);
         match schedule.annealing {

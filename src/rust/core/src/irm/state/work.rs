@@ -34,10 +34,10 @@ impl Prices {
                 let touched = cells * row / (cells + row);
                 let links = f64::from(u8::from(relation.kernel.is_some()));
                 let values = relation.values.as_ref().map_or(0.0, |own| own.family.width() as f64);
-                prices.select += 10.0 * cells;
+                prices.select += 20.0 + 10.0 * cells;
                 prices.bounds += 1.6 * links * row + 2.3 * values * touched * slots;
                 prices.refresh += (5.4 * links + 4.0 * values) * row;
-                prices.join += (0.8 * links + 2.0 * values) * row;
+                prices.join += 50.0 + (0.8 * links + 2.0 * values) * row;
                 prices.merge += (8.0 * links + 4.0 * values) * row;
                 prices.overhead += (5.0 * links + 10.0 * values) * row * slots;
             }

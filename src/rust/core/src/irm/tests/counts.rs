@@ -240,7 +240,7 @@ fn audit(case: Case, check: impl Fn(&mut Fresh)) {
             let mut model = Model::new(types, vec![relation], Vec::new()).unwrap();
             let values = model.types.iter().map(|_| 20.0).chain(case.hyper).map(Some);
             model.fix(values.take(model.parameter_names().len()).collect()).unwrap();
-            let mut state = start.state(&model, 0, &control, rng).unwrap();
+            let (mut state, _) = start.state(&model, 0.0, &control, rng).unwrap();
             for round in 0..case.sweeps {
                 let moves = |_, clusters: &mut dyn Clusters| {
                     let sharpness = [0.2, 1.0][round % 2];
