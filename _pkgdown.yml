@@ -28,7 +28,7 @@ reference:
   - title: Markov clustering
     contents: [mcl, mcl_prune, mcl_sweep, summary.flowblocks_mcl, flow_matrix]
   - title: The infinite relational model
-    contents: [starts_with("irm_"), -irm_draws, -irm_diagnostics]
+    contents: [starts_with("irm_"), -irm_draws, -irm_diagnostics, update.flowblocks_irm]
   - title: Reading a fitted model
     contents: [irm_draws, block_matrix, starts_with("predict."), soft_membership, irm_diagnostics]
   - title: Files

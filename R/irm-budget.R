@@ -47,20 +47,13 @@ run_rounds <- function(stage, task, reserve, threads) {
   is_apart <- !all(vapply(stage$runs, `[[`, NA, "settled"))
   wanted <- first_sweeps
   for (round in seq_len(100)) {
-    is_trial <- !is.null(reserve) && is_apart
     longest <- longest_round(stage, task)
-    sweeps <- if (is_trial) {
-      min(wanted, floor((stage$left - reserve) / stage$sweep_work))
-    } else if (3 * wanted > longest) {
-      longest
-    } else {
-      wanted
-    }
-    if (is_trial && sweeps < wanted / 2) {
+    sweeps <- round_length(stage, wanted, longest, if (is_apart) reserve)
+    if (is.na(sweeps)) {
       return(replace(stage, "is_done", FALSE))
     }
     if (round > 1 && sweeps < stage$settings$sweeps) break
-    warmup <- if (round == 1) sweeps %/% 5 else 0
+    warmup <- (round == 1) * (sweeps %/% 5)
     stage <- run_round(stage, task, next_starts(stage, task$model), warmup, sweeps - warmup)
     verdict <- judge_runs(stage, task, threads)
     if (verdict$is_ample || sweeps == longest) break
@@ -68,6 +61,16 @@ run_rounds <- function(stage, task, reserve, threads) {
     wanted <- ceiling(sweeps * min(max(1.3 * ample_ess / verdict$ess, 2), 8))
   }
   replace(stage, "is_done", TRUE)
+}
+
+# A round that would leave too little for a longer one takes all that is left. With a `reserve` to
+# keep, it is cut short instead, and is NA if under half of it remains.
+round_length <- function(stage, wanted, longest, reserve) {
+  if (is.null(reserve)) {
+    return(if (3 * wanted > longest) longest else wanted)
+  }
+  sweeps <- min(wanted, floor((stage$left - reserve) / stage$sweep_work))
+  if (sweeps < wanted / 2) NA else sweeps
 }
 
 # The sweeps that the rest of the budget buys. Beyond the cap, the trace would be slow to read.

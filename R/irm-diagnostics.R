@@ -7,8 +7,8 @@
 #'
 #' Chains *agree* only if all of these hold:
 #'
-#' * The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at most
-#'   1.05 and an effective sample size (ESS) of at least 100, or else never varies.
+#' * The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at
+#'   most 1.05 and an effective sample size (ESS) of at least 100, or else never varies.
 #' * The partitions of different chains are no further apart than those of one chain, give or take a
 #'   quarter plus 0.01 nats of variation of information.
 #'
@@ -18,8 +18,8 @@
 #' may never meet. Probabilities are then still averages over independent chains, so what the chains
 #' have in common can be relied on: [coclustering()] and predictions. The exact clusters, and their
 #' number, cannot. `print()` says how far a probability that two nodes share a cluster may be from
-#' its mean over very many such chains: the mean standard error, and twice its 95% quantile. A higher
-#' `effort` in [irm_gibbs()] lets each chain get further.
+#' its mean over very many such chains: the mean standard error, and twice its 95% quantile. A
+#' higher `effort` in [irm_gibbs()] lets each chain get further.
 #'
 #' @param fit,object,x A fit from [irm_gibbs()].
 #' @param ... Must be empty.

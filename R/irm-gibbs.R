@@ -101,9 +101,9 @@
 #' It grows in proportion beyond 20,000 nodes or 400,000 edges. It is counted in work, not in time.
 #'
 #' Four chains each search greedily for a start, and run in ever longer rounds. If they stay apart,
-#' more chains join: up to 12 on large data, and 96 on small. Each is then *annealed*: it samples the
-#' posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only the
-#' last round gives draws, and every move in it keeps the posterior.
+#' more chains join: up to 12 on large data, and 96 on small. Each is then *annealed*: it samples
+#' the posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only
+#' the last round gives draws, and every move in it keeps the posterior.
 #'
 #' If you give any of `sweeps`, `warmup` and `chains`, the run has that length, and the others are
 #' 400, 200 and 4.
@@ -155,11 +155,10 @@
 #' @param cluster_relations Whether the relations of a list or array are clustered too.
 #' @param init Where chains start. `"auto"` searches for a good partition from small random
 #'   clusters, so it differs between chains; in a run of given length it then anneals for twice as
-#'   long as the `warmup`. The others are `"singletons"`, `"one"`, a membership (a list, with several
-#'   types), or an earlier fit, whose chains then go on from their last state. Its model, priors and
-#'   other arguments from `model` to `cluster_relations` hold wherever you give none; another
-#'   `model` starts with its own priors. See also
-#'   [update.flowblocks_irm()].
+#'   long as the `warmup`. The others are `"singletons"`, `"one"`, a membership (a list, with
+#'   several types), or an earlier fit, whose chains then go on from their last state. Its model,
+#'   priors and other arguments from `model` to `cluster_relations` hold wherever you give none;
+#'   another `model` starts with its own priors. See also [update.flowblocks_irm()].
 #' @param split_merge Split-merge proposals per sweep, up to a million; 0 turns them off. `NULL`
 #'   picks a number during the warm-up that adds about a third to the cost of a sweep.
 #' @param thin Every `thin`-th sweep is kept as a draw. `NULL` keeps as many as fit in 25 million

@@ -46,8 +46,8 @@ number of clusters and the hyperparameters that were learned.
 \details{
 Chains \emph{agree} only if all of these hold:
 \itemize{
-\item The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at most
-1.05 and an effective sample size (ESS) of at least 100, or else never varies.
+\item The log joint, and each type's number of clusters, has an R-hat (Vehtari et al. 2021) of at
+most 1.05 and an effective sample size (ESS) of at least 100, or else never varies.
 \item The partitions of different chains are no further apart than those of one chain, give or take a
 quarter plus 0.01 nats of variation of information.
 }
@@ -58,8 +58,8 @@ Large real networks have many partitions that are nearly as good as each other, 
 may never meet. Probabilities are then still averages over independent chains, so what the chains
 have in common can be relied on: \code{\link[=coclustering]{coclustering()}} and predictions. The exact clusters, and their
 number, cannot. \code{print()} says how far a probability that two nodes share a cluster may be from
-its mean over very many such chains: the mean standard error, and twice its 95\% quantile. A higher
-\code{effort} in \code{\link[=irm_gibbs]{irm_gibbs()}} lets each chain get further.
+its mean over very many such chains: the mean standard error, and twice its 95\% quantile. A
+higher \code{effort} in \code{\link[=irm_gibbs]{irm_gibbs()}} lets each chain get further.
 }
 \examples{
 set.seed(1)

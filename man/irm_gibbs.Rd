@@ -102,11 +102,10 @@ third column says which.}
 
 \item{init}{Where chains start. \code{"auto"} searches for a good partition from small random
 clusters, so it differs between chains; in a run of given length it then anneals for twice as
-long as the \code{warmup}. The others are \code{"singletons"}, \code{"one"}, a membership (a list, with several
-types), or an earlier fit, whose chains then go on from their last state. Its model, priors and
-other arguments from \code{model} to \code{cluster_relations} hold wherever you give none; another
-\code{model} starts with its own priors. See also
-\code{\link[=update.flowblocks_irm]{update.flowblocks_irm()}}.}
+long as the \code{warmup}. The others are \code{"singletons"}, \code{"one"}, a membership (a list, with
+several types), or an earlier fit, whose chains then go on from their last state. Its model,
+priors and other arguments from \code{model} to \code{cluster_relations} hold wherever you give none;
+another \code{model} starts with its own priors. See also \code{\link[=update.flowblocks_irm]{update.flowblocks_irm()}}.}
 
 \item{split_merge}{Split-merge proposals per sweep, up to a million; 0 turns them off. \code{NULL}
 picks a number during the warm-up that adds about a third to the cost of a sweep.}
@@ -253,9 +252,9 @@ By default the run stops as soon as its chains agree with an effective sample si
 It grows in proportion beyond 20,000 nodes or 400,000 edges. It is counted in work, not in time.
 
 Four chains each search greedily for a start, and run in ever longer rounds. If they stay apart,
-more chains join: up to 12 on large data, and 96 on small. Each is then \emph{annealed}: it samples the
-posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only the
-last round gives draws, and every move in it keeps the posterior.
+more chains join: up to 12 on large data, and 96 on small. Each is then \emph{annealed}: it samples
+the posterior raised to a power low enough to melt the partition, which rises slowly to 1. Only
+the last round gives draws, and every move in it keeps the posterior.
 
 If you give any of \code{sweeps}, \code{warmup} and \code{chains}, the run has that length, and the others are
 400, 200 and 4.

@@ -97,6 +97,7 @@ value_cases <- c(
     value_fits, print(x), predict(x, pairs), tidy(x, "blocks"), plot(x), plot(x, type = "blocks")
   ),
   alist(
+    update(irm_fit, sweeps = 1),
     irm_gibbs(igraph, 1, 0, 1, attributes = traits, init = membership, split_merge = 0),
     irm_cv(weighted, "lognormal", 2, sweeps = 1, warmup = 0, chains = 1, init = membership),
     predict(class_fit, pairs, type = "classes"), tidy(count_fit, "attributes")

@@ -44,7 +44,7 @@ for (model in count_models) {
       relation <- dense_relation(x, model, loops = clustered, types = c(1, 1, if (clustered) 2))
       exact <- dense_posterior(list(relation), c(3, if (clustered) 3), oracle_hyper(model, prior))
       reading <- list(model = model, loops = clustered, cluster_relations = clustered)
-      expect_exact_draws(exact, x, reading, with_gamma(model, prior), sweeps = 20000)
+      expect_exact_draws(exact, x, reading, with_gamma(model, prior), sweeps = 40000)
     }
   })
 
