@@ -18,7 +18,9 @@ first_sweeps <- 400
 most_draws <- 2000
 
 work_budget <- function(model, effort) {
-  effort * usual_budget * max(1, node_count(model) / 2e4, cell_count(model) / 4e5)
+  # On large data a unit takes longer, and so do the summaries.
+  discount <- stats::approx(c(3e3, 1e4), c(1, 0.75), node_count(model), rule = 2)$y
+  effort * usual_budget * discount * max(1, node_count(model) / 2e4, cell_count(model) / 4e5)
 }
 
 cell_count <- function(model) {
