@@ -82,7 +82,7 @@ node_positions <- function(fit, data, by, call) {
   column <- by %||% intersect(c("node", if (!is.null(fit$names)) "name"), names(data))[1]
   row_names <- attr(data, "row.names")
   own <- if (!is.na(column)) data[[column]] else if (is.character(row_names)) row_names
-  if (NCOL(own) != 1) abort_value(own, "a column of names", "by", call)
+  if (NCOL(own) > 1) abort_value(own, "a column of names", "by", call)
   if (identical(as_labels(own), ids)) {
     return(seq_along(ids))
   }

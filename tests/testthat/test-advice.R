@@ -72,7 +72,9 @@ test_that("the advised reader reads the other format", {
   expect_equal(dim(Matrix::readMM(file_of(sub("^%", "%%", lines)))), c(3, 3))
   for (format in c("pajek", "gml", "graphml")) {
     path <- tempfile()
-    igraph::write_graph(igraph::make_ring(3), path, format)
+    # Some versions of igraph write GML only with ids.
+    ids <- if (format == "gml") list(id = 1:3)
+    do.call(igraph::write_graph, c(list(igraph::make_full_citation_graph(3), path, format), ids))
     expect_advice(read_edges(path), "igraph::read_graph")
     # igraph warns of attributes that its own writer added.
     expect_equal(mcl(suppressWarnings(igraph::read_graph(path, format)))$vcount, 3)
