@@ -48,11 +48,11 @@ developing <- debug || (!vendored && nzchar(Sys.getenv("NOT_CRAN")))
 own_folder <- developing && nzchar(Sys.getenv("CARGO_TARGET_DIR"))
 
 # On Linux the debugging information of Rust's standard library is half of the shared object. CRAN
-# does not allow stripping it, so the linker compresses it.
+# does not allow stripping it, so the linker compresses it. Rust's symbols need no exporting.
 linux <- Sys.info()[["sysname"]] == "Linux"
 
 settings <- c(
-  LINK_FLAGS = if (linux) "-Wl,--compress-debug-sections=zlib" else "",
+  LINK_FLAGS = if (linux) "-Wl,--compress-debug-sections=zlib,--exclude-libs,ALL" else "",
   PROFILE = if (debug) "dev" else "release",
   PROFILE_DIR = if (debug) "debug" else "release",
   TARGET_DIR = if (own_folder) "$(CARGO_TARGET_DIR)" else "rust/target",

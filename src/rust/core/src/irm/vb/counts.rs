@@ -86,7 +86,6 @@ impl Counts {
     }
 
     /// Counts a node in (`sign` 1) or out (-1).
-    #[inline(always)]
     pub fn add(&mut self, profile: &Profile, shares: &[Share], sign: f64) {
         add_shares(&mut self.sizes[profile.sides.start], shares, sign);
         for &(k, share) in shares {
@@ -105,7 +104,6 @@ impl Counts {
         }
     }
 
-    #[inline(always)]
     fn add_at(&mut self, place: usize, (links, excess): (f64, f64), times: f64) {
         let block = &mut self.blocks[place];
         *block = (block.0 + times * links, block.1 + times * excess);
@@ -155,7 +153,7 @@ impl Counts {
                 places.extend((0..self.widths[1 - side]).map(|l| self.place(side, k, l)));
             }
         }
-        places.sort();
+        places.sort_unstable();
         places.dedup();
         let before = log_marginal(&self.lists_at(places.iter().copied())?, priors);
 

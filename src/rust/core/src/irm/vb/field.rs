@@ -221,7 +221,6 @@ vectorized! {
 }
 
 /// Turns log weights into shares.
-#[inline(always)]
 fn normalise(weights: &mut Vec<Share>, sparsity: &Sparsity) {
     let top = weights.iter().map(|&(_, weight)| weight).fold(f64::NEG_INFINITY, f64::max);
     weights.iter_mut().for_each(|(_, weight)| *weight = exp(*weight - top));

@@ -44,12 +44,13 @@ impl Gains {
                 self.within.set(at, within, counts.block(0, k, k), inside);
             }
         }
-        let rises = self.between.rises();
+        let between = rises(&mut self.between);
         for (at, (_, weight)) in candidates.iter_mut().enumerate() {
-            *weight += sum(&rises[at * len..][..len]);
+            *weight += sum(&between[at * len..][..len]);
         }
         if counts.is_one_mode() {
-            candidates.iter_mut().zip(self.within.rises()).for_each(|(own, rise)| own.1 += rise);
+            let within = rises(&mut self.within);
+            candidates.iter_mut().zip(within).for_each(|(own, rise)| own.1 += rise);
         }
     }
 }
@@ -66,7 +67,6 @@ struct Batch {
 
 impl Batch {
     /// Pads to whole lines, since a loop's scalar tail would cost more than the rest.
-    #[inline(always)]
     fn resize(&mut self, len: usize) {
         for own in [&mut self.a, &mut self.b, &mut self.links, &mut self.non_links, &mut self.rises]
         {
@@ -80,14 +80,16 @@ impl Batch {
         [self.a[at], self.b[at]] = prior.updated(block.0, block.1);
         (self.links[at], self.non_links[at]) = (links, pairs - links);
     }
+}
 
+vectorized! {
     /// `ln B(a + links, b + non_links) - ln B(a, b)` for each block.
-    #[inline(always)]
-    fn rises(&mut self) -> &[f64] {
-        let blocks = self.a.iter().zip(&self.b).zip(self.links.iter().zip(&self.non_links));
-        for (rise, ((&a, &b), (&links, &non_links))) in self.rises.iter_mut().zip(blocks) {
+    fn rises(batch: &mut Batch) -> &[f64] {
+        let Batch { a, b, links, non_links, rises } = batch;
+        let blocks = a.iter().zip(&*b).zip(links.iter().zip(&*non_links));
+        for (rise, ((&a, &b), (&links, &non_links))) in rises.iter_mut().zip(blocks) {
             *rise = ln_rising(a, links) + ln_rising(b, a) - ln_rising(b + non_links, a + links);
         }
-        &self.rises
+        rises
     }
 }

@@ -33,7 +33,6 @@ impl Profile {
     }
 
     /// `ends` is the type at the other end.
-    #[inline(always)]
     pub fn measure(&mut self, relation: &Relation, node: usize, ends: &Soft) {
         for touch in self.touches.drain(..) {
             self.places[touch.side][touch.cluster] = None;
@@ -60,7 +59,6 @@ impl Profile {
     }
 
     /// Lists these clusters on every side, even if the node has no cells with them.
-    #[inline(always)]
     pub fn include(&mut self, clusters: impl Iterator<Item = usize>) {
         for cluster in clusters {
             for side in self.sides.clone() {
@@ -76,7 +74,6 @@ impl Profile {
         }
     }
 
-    #[inline(always)]
     fn touch(&mut self, side: usize, cluster: usize) -> &mut Touch {
         let place = self.places[side][cluster].get_or_insert_with(|| {
             self.touches.push(Touch { side, cluster, links: 0.0, missing: 0.0 });

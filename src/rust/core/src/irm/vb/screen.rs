@@ -54,7 +54,6 @@ struct Column {
 }
 
 impl Screen {
-    #[inline(always)]
     pub fn new(
         counts: &Counts,
         sides: Range<usize>,
