@@ -6,7 +6,7 @@ use super::counts::Counts;
 use super::gains::Gains;
 use super::priors::{best_alpha, block_prior, fit_prior, log_stick_prior, stick_weights};
 use super::profile::Profile;
-use super::screen::Screen;
+use super::screen::{add_candidates, Screen};
 use super::soft::{keep_best, rescale, total_variation, zeros, Share, Soft};
 use super::work;
 use crate::control::Control;
@@ -99,7 +99,8 @@ impl<'a> Field<'a> {
         let (priors, alpha) = (self.priors(), self.parameters[node_type]);
         let log_prior = |mut sizes: Vec<f64>| {
             sizes.retain(|&size| size > 0.0);
-            sizes.sort_by(|a, b| b.total_cmp(a));
+            sizes.sort_unstable_by(f64::total_cmp);
+            sizes.reverse();
             log_stick_prior(&sizes, alpha)
         };
         let (soft, sides) = (&mut self.memberships[node_type], self.relation.sides_of(node_type));
@@ -165,59 +166,57 @@ impl<'a> Field<'a> {
     }
 }
 
-vectorized! {
-    fn sweep_type(field: &mut Field, node_type: usize, full: bool) -> Result<f64> {
-        let (relation, priors, is_exact) = (field.relation, field.priors(), field.is_exact());
-        let (sides, alpha) = (relation.sides_of(node_type), field.parameters[node_type]);
-        let Field { counts, memberships, .. } = field;
-        let other_type = relation.types[1 - sides.start];
-        let [width, other_width] = [node_type, other_type].map(|at| memberships[at].width());
-        let mut screen =
-            (!is_exact).then(|| Screen::new(counts, sides.clone(), priors, alpha)).transpose()?;
-        let (mut profile, mut gains) = (Profile::new(sides.clone(), other_width), Gains::default());
-        let (mut shares, mut sticks, mut moved) = (Vec::new(), Vec::new(), 0.0);
-        for (node, given) in field.model.types[node_type].given.iter().enumerate() {
-            field.control.check()?;
-            let old = memberships[node_type].of(node);
-            if given.is_some() || (!full && old.len() == 1) {
-                continue;
-            }
-            profile.measure(relation, node, &memberships[other_type]);
-            counts.add(&profile, old, -1.0);
-
-            old.clone_into(&mut shares);
-            if let Some(screen) = &mut screen {
-                if full {
-                    screen.add_candidates(counts, &profile, &mut shares);
-                    field.work += work::screening(width, profile.touches.len());
-                }
-                for (k, weight) in &mut shares {
-                    *weight = screen.log_weight(counts, &profile, old, *k);
-                }
-            } else {
-                if full {
-                    shares.clear();
-                    shares.extend((0..width).map(|k| (k, 0.0)));
-                }
-                profile.include(0..other_width);
-                sticks.clear();
-                sticks.extend(stick_weights(counts.sizes(sides.start), alpha));
-                shares.iter_mut().for_each(|(k, weight)| *weight = ln(sticks[*k]));
-            }
-            gains.add(counts, &profile, &priors, &mut shares);
-            field.work += work::update(shares.len(), profile.touches.len());
-            normalise(&mut shares, if is_exact { &EXACT } else { &SCREENED });
-
-            counts.add(&profile, &shares, 1.0);
-            if let Some(screen) = &mut screen {
-                screen.follow(counts, old, &shares);
-            }
-            moved += total_variation(old, &shares);
-            memberships[node_type].set(node, &shares)?;
+fn sweep_type(field: &mut Field, node_type: usize, full: bool) -> Result<f64> {
+    let (relation, priors, is_exact) = (field.relation, field.priors(), field.is_exact());
+    let (sides, alpha) = (relation.sides_of(node_type), field.parameters[node_type]);
+    let Field { counts, memberships, .. } = field;
+    let other_type = relation.types[1 - sides.start];
+    let [width, other_width] = [node_type, other_type].map(|at| memberships[at].width());
+    let mut screen =
+        (!is_exact).then(|| Screen::new(counts, sides.clone(), priors, alpha)).transpose()?;
+    let (mut profile, mut gains) = (Profile::new(sides.clone(), other_width), Gains::default());
+    let (mut shares, mut sticks, mut moved) = (Vec::new(), Vec::new(), 0.0);
+    for (node, given) in field.model.types[node_type].given.iter().enumerate() {
+        field.control.check()?;
+        let old = memberships[node_type].of(node);
+        if given.is_some() || (!full && old.len() == 1) {
+            continue;
         }
-        field.work += screen.map_or(0.0, |screen| work::REFRESH * screen.refreshed as f64);
-        Ok(moved)
+        profile.measure(relation, node, &memberships[other_type]);
+        counts.add(&profile, old, -1.0);
+
+        old.clone_into(&mut shares);
+        if let Some(screen) = &mut screen {
+            if full {
+                add_candidates(screen, counts, &profile, &mut shares);
+                field.work += work::screening(width, profile.touches.len());
+            }
+            for (k, weight) in &mut shares {
+                *weight = screen.log_weight(counts, &profile, old, *k);
+            }
+        } else {
+            if full {
+                shares.clear();
+                shares.extend((0..width).map(|k| (k, 0.0)));
+            }
+            profile.include(0..other_width);
+            sticks.clear();
+            sticks.extend(stick_weights(counts.sizes(sides.start), alpha));
+            shares.iter_mut().for_each(|(k, weight)| *weight = ln(sticks[*k]));
+        }
+        gains.add(counts, &profile, &priors, &mut shares);
+        field.work += work::update(shares.len(), profile.touches.len());
+        normalise(&mut shares, if is_exact { &EXACT } else { &SCREENED });
+
+        counts.add(&profile, &shares, 1.0);
+        if let Some(screen) = &mut screen {
+            screen.follow(counts, old, &shares);
+        }
+        moved += total_variation(old, &shares);
+        memberships[node_type].set(node, &shares)?;
     }
+    field.work += screen.map_or(0.0, |screen| work::REFRESH * screen.refreshed as f64);
+    Ok(moved)
 }
 
 /// Turns log weights into shares.

@@ -85,34 +85,6 @@ impl Screen {
         ((side - self.sides.start) * self.widths[1] + cluster) * self.widths[0]
     }
 
-    /// Adds the likeliest other clusters to the `candidates`, by a log weight that is linear in the
-    /// node's cells.
-    #[inline(always)]
-    pub fn add_candidates(
-        &mut self,
-        counts: &Counts,
-        profile: &Profile,
-        candidates: &mut Vec<Share>,
-    ) {
-        self.scores.clone_from(&self.bases);
-        for &Touch { side, cluster, links, missing } in &profile.touches {
-            let row = self.row(side, cluster);
-            if links > 0.0 {
-                let scores = self.scores.iter_mut().zip(&self.log_odds[row..]);
-                scores.for_each(|(score, log_odds)| *score += links * log_odds);
-            }
-            if missing > 0.0 {
-                let unseen = missing / counts.sizes(1 - side)[cluster].max(missing);
-                let scores = self.scores.iter_mut().zip(&self.unlinked[row..]);
-                scores.for_each(|(score, [outside, _])| *score -= unseen * outside);
-            }
-        }
-        let (lowest, own) = (max(&self.scores) - REACH, candidates.len());
-        candidates.iter().for_each(|&(k, _)| self.scores[k] = f64::NEG_INFINITY);
-        candidates.extend(self.scores.iter().copied().enumerate().filter(|&(_, s)| s > lowest));
-        keep_best(candidates, own, MOST_NEW);
-    }
-
     /// The log prior of cluster `k`, and the gain of its blocks that the profile does not list. The
     /// node is counted out, and had the shares `old`.
     #[inline(always)]
@@ -137,6 +109,35 @@ impl Screen {
                 refresh(self, counts, k);
             }
         }
+    }
+}
+
+vectorized! {
+    /// Adds the likeliest other clusters to the `candidates`, by a log weight that is linear in the
+    /// node's cells.
+    pub fn add_candidates(
+        screen: &mut Screen,
+        counts: &Counts,
+        profile: &Profile,
+        candidates: &mut Vec<Share>,
+    ) {
+        screen.scores.clone_from(&screen.bases);
+        for &Touch { side, cluster, links, missing } in &profile.touches {
+            let row = screen.row(side, cluster);
+            if links > 0.0 {
+                let scores = screen.scores.iter_mut().zip(&screen.log_odds[row..]);
+                scores.for_each(|(score, log_odds)| *score += links * log_odds);
+            }
+            if missing > 0.0 {
+                let unseen = missing / counts.sizes(1 - side)[cluster].max(missing);
+                let scores = screen.scores.iter_mut().zip(&screen.unlinked[row..]);
+                scores.for_each(|(score, [outside, _])| *score -= unseen * outside);
+            }
+        }
+        let (lowest, own) = (max(&screen.scores) - REACH, candidates.len());
+        candidates.iter().for_each(|&(k, _)| screen.scores[k] = f64::NEG_INFINITY);
+        candidates.extend(screen.scores.iter().copied().enumerate().filter(|&(_, s)| s > lowest));
+        keep_best(candidates, own, MOST_NEW);
     }
 }
 
