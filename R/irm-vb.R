@@ -115,7 +115,7 @@ vb_effort <- 1 / 3
 
 # Under a mean degree of 8, many partitions are plausible, and predictions need their average.
 is_sparse_graph <- function(model) {
-  2 * length(model$relations[[1]]$layers[[1]]$from) < 8 * node_count(model)
+  2 * cell_count(model) < 8 * node_count(model)
 }
 
 # The checked `settings`, and the `starts` and their `policy` as the core reads them.
